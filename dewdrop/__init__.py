@@ -1,0 +1,1 @@
+"""Dewdrop crawls old websites and publishes discovery records."""

@@ -1,0 +1,1 @@
+"""What the text of a whole site says about each record."""

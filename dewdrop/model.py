@@ -1,0 +1,286 @@
+"""The types that every layer shares.
+
+Structs are stored in the workspace. Those marked `array_like` are stored by position, so a new
+field goes last and has a default.
+"""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from enum import StrEnum
+from hashlib import blake2b
+from typing import Any
+
+from msgspec import Struct, field
+
+Progress = Callable[[str, int, int | None], None]
+"""Told what is being done, how much of it is done, and how much there is in all if that is known."""
+
+
+def no_progress(step: str, done: int, total: int | None) -> None:
+    """For callers that show nothing."""
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def digest(data: str | bytes) -> str:
+    return blake2b(data.encode(errors="replace") if isinstance(data, str) else data, digest_size=16).hexdigest()
+
+
+class State(StrEnum):
+    """Where a request stands in the queue."""
+
+    QUEUED = "queued"
+    LEASED = "leased"
+    DONE = "done"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+class Reason(StrEnum):
+    """Why an address gave no record, or what is wrong with the record that it gave."""
+
+    explanation: str
+
+    def __new__(cls, code: str, explanation: str = "") -> "Reason":
+        member = str.__new__(cls, code)
+        member._value_, member.explanation = code, explanation
+        return member
+
+    OUT_OF_SCOPE = "out-of-scope", "outside the site"
+    TOO_DEEP = "too-deep", "deeper than --depth"
+    NOT_TEXT = "not-text", "an image, archive or other file without text"
+    ROBOTS = "robots", "forbidden by robots.txt"
+    ROBOTS_UNAVAILABLE = "robots-unavailable", "robots.txt could not be read, which forbids everything"
+    NOFOLLOW = "nofollow", "linked only from pages marked nofollow"
+    TRAP = "trap", "a trap: an endless run of pages with nothing new"
+    WORTHLESS = "worthless", "an edit, history, sort, export, advertising or similar link"
+    FILTERED = "filtered", "refused by one of your filters"
+    BLACKLISTED = "blacklisted", "blacklisted"
+    PRIVATE_ADDRESS = "private-address", "on a private network"
+    BAD_ADDRESS = "bad-address", "not a usable address"
+    REDIRECTED = "redirected", "redirects to another address"
+    SAME_PAGE = "same-page", "another address for a page already read"
+    NOINDEX = "noindex", "marked noindex"
+    LISTING = "listing", "a results page, listing, feed or sitemap, read for its links"
+    OFF_TOPIC = "off-topic", "not on the topic"
+    EMPTY = "empty", "holds no text"
+    EMPTY_BOX = "empty-box", "the chosen box is missing or empty"
+    BROKEN = "broken", "broken link"
+    REFUSED = "refused", "the server refused access"
+    SERVER_ERROR = "server-error", "the server was busy or failed"
+    UNREACHABLE = "unreachable", "the server could not be reached"
+    CERTIFICATE = "certificate", "no secure connection could be made"
+    TIMEOUT = "timeout", "took too long"
+    TOO_LARGE = "too-large", "larger than the size limit"
+    UNREADABLE = "unreadable", "damaged or could not be read"
+    LOCKED = "locked", "locked with a password"
+    NEEDS_PROGRAM = "needs-program", "needs a program that is not installed"
+    NEEDS_BROWSER = "needs-browser", "needs JavaScript, and no browser was used"
+    NO_TEXT_LAYER = "no-text-layer", "a scan with no text layer"
+    TRUNCATED = "truncated", "cut short"
+
+
+class Problem(Struct, frozen=True, array_like=True):
+    reason: Reason
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.reason.explanation} ({self.detail})" if self.detail else self.reason.explanation
+
+
+class Page(Struct, frozen=True):
+    """What a server sent."""
+
+    url: str
+    body: bytes
+    content_type: str = ""
+    status: int = 200
+    headers: dict[str, str] = {}
+    """Names are in lower case."""
+
+
+class Block(Struct, frozen=True, array_like=True):
+    """A paragraph, heading, cell or list item."""
+
+    text: str
+    place: str = ""
+    """Where it stands in the page, as a path of elements; empty outside HTML."""
+    tag: str = "p"
+    linked: int = 0
+    """How many of its characters are link text."""
+    row: int = 0
+    """Cells of one table row, and a term with its definitions, share a number above 0."""
+
+
+class Link(Struct, frozen=True, array_like=True):
+    url: str
+    """Absolute http or https, escaped once, with no fragment."""
+    text: str = ""
+    tag: str = "a"
+    """a, area, frame, iframe, link, embed, object, img, script; or loc in a sitemap."""
+    rel: str = ""
+    block: int = -1
+    """Index of the block that holds it, or -1."""
+    media_type: str = ""
+
+
+class Meta(Struct, frozen=True, array_like=True):
+    name: str
+    value: str
+    scheme: str = ""
+    lang: str = ""
+    source: str = "meta"
+    """meta (a tag), json-ld, file (PDF and office properties), row (a labelled row) or feed."""
+
+
+class Document(Struct, omit_defaults=True):
+    """What one page or file says."""
+
+    media_type: str
+    title: str = ""
+    blocks: list[Block] = []
+    metadata: list[Meta] = []
+    links: list[Link] = []
+    language: str = ""
+    """As the page declares it."""
+    encoding: str = ""
+    canonical: str = ""
+    refresh: str = ""
+    """Where a stub page sends its reader."""
+    noindex: bool = False
+    nofollow: bool = False
+    is_sitemap: bool = False
+    has_forms: bool = False
+    needs_script: bool = False
+    """Its content, links or forms seem to be made by JavaScript."""
+    images: list[str] = []
+    full_texts: list[str] = []
+    problem: Problem | None = None
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+
+class Task(Struct, kw_only=True):
+    """One request in the queue."""
+
+    url: str
+    kind: str = "page"
+    """The spider's own word for what it expects there."""
+    depth: int = 0
+    priority: float = 0.0
+    """Higher goes first; equals go in the order in which they were queued."""
+    method: str = "GET"
+    body: str = ""
+    """Form data, already URL-encoded."""
+    headers: dict[str, str] = {}
+    data: dict[str, Any] = {}
+    """The spider's own notes, as JSON."""
+    parent: str = ""
+    key: str = ""
+    """What makes two requests the same. Empty means the identity of the address."""
+    crawl: str = ""
+    id: int = 0
+    attempts: int = 0
+
+
+class Source(StrEnum):
+    """How a record was found."""
+
+    LINK = "link"
+    SITEMAP = "sitemap"
+    FORM = "form"
+    ROW = "row"
+    """A row of a results page. It has no page of its own, so its discovery page is its address."""
+    HARVEST = "harvest"
+    FOCUS = "focus"
+    SEMWEB = "semweb"
+
+
+class Find(Struct, kw_only=True):
+    """A record as a spider hands it to the store."""
+
+    key: str
+    url: str
+    """Its plain address; for a row, the page that holds the search form."""
+    document: Document
+    source: Source = Source.LINK
+    institution: str = ""
+    content_type: str = ""
+    """The kind of content in a harvest target's sense, such as "publication"."""
+    content_hash: str = ""
+    """Equal for identical pages. The dedupe pipeline fills it in."""
+
+
+class Entities(Struct):
+    people: list[str] = []
+    places: list[str] = []
+    organisations: list[str] = []
+    dates: list[str] = []
+
+
+class Analysis(Struct, omit_defaults=True):
+    """What analysis says of one record."""
+
+    title: str = ""
+    text: str = ""
+    language: str = ""
+    metadata: list[Meta] = []
+    """Only what analysis found, such as labelled rows. It follows the document's own."""
+    entities: Entities = field(default_factory=Entities)
+    iso_dates: dict[str, str] = {}
+    """The ISO 8601 form of each of `entities.dates` that has one."""
+    keywords: list[str] = []
+    synonyms: list[str] = []
+    friendly_title: str = ""
+    friendly_path: str = ""
+    """`discover/NUMBER/SLUG`, below the base URL, not percent-escaped."""
+    similar_to: int | None = None
+
+
+class Correction(Struct, omit_defaults=True):
+    """A curator's changes to one record."""
+
+    title: str = ""
+    dropped_names: list[str] = []
+    withheld: bool = False
+
+
+class Record(Struct, kw_only=True):
+    """A record as users see it: the document, its analysis and any correction."""
+
+    number: int
+    url: str
+    title: str
+    text: str
+    language: str
+    media_type: str
+    metadata: list[Meta]
+    entities: Entities
+    iso_dates: dict[str, str]
+    keywords: list[str]
+    site_keywords: list[str]
+    synonyms: list[str]
+    friendly_title: str
+    friendly_url: str
+    source: Source
+    found_at: str
+    """Equal to `url`, except for a row, where it is the page that holds the search form."""
+    institution: str
+    content_type: str
+    images: list[str]
+    full_texts: list[str]
+    created: datetime
+    """When Dewdrop first saw it, which says nothing of when it was written."""
+    changed: datetime
+    problem: Problem | None
+    duplicate_of: int | None
+    withheld: bool
+    gone: bool
+
+    @property
+    def published(self) -> bool:
+        return not (self.duplicate_of or self.withheld or self.gone)

@@ -1,0 +1,1 @@
+"""The five spiders. They differ only in which requests they make."""

@@ -1,0 +1,1 @@
+"""Offline work on a stored crawl: analysis, export and the report."""

@@ -1,0 +1,1 @@
+"""The workspace's database: the only SQL in Dewdrop."""

@@ -1,0 +1,85 @@
+"""Records as users read them."""
+
+from collections.abc import Collection, Iterator
+from urllib.parse import quote
+
+from msgspec import structs
+from sqlalchemy import ColumnElement, func, select, true
+
+from dewdrop.model import Analysis, Correction, Entities, Record, Source
+from dewdrop.store.database import Database, Row
+from dewdrop.store.notes import WORKSPACE, Notes
+from dewdrop.store.schema import contents, records
+
+DISTINCT = records.c.identical_to.is_(None) & records.c.similar_to.is_(None)
+PUBLISHED = DISTINCT & ~records.c.gone & ~records.c.withheld
+
+_WHOLE = select(records, contents.c.document, contents.c.analysis, contents.c.correction).join(
+    contents, contents.c.number == records.c.number
+)
+
+
+def _record(row: Row, base_url: str, site_keywords: list[str]) -> Record:
+    document, correction = row.document, row.correction or Correction()
+    analysis: Analysis = row.analysis or Analysis(document.title, document.text, document.language)
+    title, friendly_title, entities = correction.title or analysis.title, analysis.friendly_title, analysis.entities
+    if dropped := set(correction.dropped_names):
+        entities = Entities(*([name for name in names if name not in dropped] for names in structs.astuple(entities)))
+    if friendly_title and (correction.title or any(name in friendly_title for name in dropped)):
+        friendly_title = title
+    return Record(
+        number=row.number,
+        url=f"{base_url}rdfa/{row.number}.html" if row.source == Source.ROW else row.url,
+        title=title,
+        text=analysis.text,
+        language=analysis.language,
+        media_type=row.media_type,
+        metadata=document.metadata + analysis.metadata,
+        entities=entities,
+        iso_dates={date: iso for date, iso in analysis.iso_dates.items() if date not in dropped},
+        keywords=analysis.keywords,
+        site_keywords=site_keywords if row.analysis else [],
+        synonyms=analysis.synonyms,
+        friendly_title=friendly_title,
+        friendly_url=base_url + quote(analysis.friendly_path) if analysis.friendly_path else "",
+        source=Source(row.source),
+        found_at=row.url,
+        institution=row.institution,
+        content_type=row.content_type,
+        images=document.images,
+        full_texts=document.full_texts,
+        created=row.created,
+        changed=row.changed,
+        problem=document.problem,
+        duplicate_of=row.identical_to or row.similar_to,
+        withheld=row.withheld,
+        gone=row.gone,
+    )
+
+
+class Catalogue:
+    def __init__(self, db: Database, notes: Notes) -> None:
+        self._db, self._notes = db, notes
+
+    def where(self, condition: ColumnElement[bool]) -> Iterator[Record]:
+        """For other store modules: the records that meet a condition on the `records` table, by number."""
+        base_url = self._notes.get(WORKSPACE, "base_url", "")
+        site_keywords = self._notes.get(WORKSPACE, "site_keywords", [])
+        for row in self._db.stream(_WHOLE.where(condition), records.c.number, batch=50):
+            yield _record(row, base_url, site_keywords)
+
+    def published(self) -> Iterator[Record]:
+        return self.where(PUBLISHED)
+
+    def all(self) -> Iterator[Record]:
+        """Duplicates, withheld and vanished records too."""
+        return self.where(true())
+
+    def some(self, numbers: Collection[int]) -> list[Record]:
+        """In the order given, published or not."""
+        found = {record.number: record for record in self.where(records.c.number.in_(numbers))}
+        return [found[number] for number in numbers if number in found]
+
+    def count(self) -> int:
+        """How many are published."""
+        return int(self._db.value(select(func.count()).select_from(records).where(PUBLISHED)))

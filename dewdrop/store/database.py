@@ -1,0 +1,99 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import URL, Column, Connection, Executable, Select, Table, create_engine, event
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine import Row as TypedRow
+from sqlalchemy.exc import DBAPIError, IntegrityError, ProgrammingError
+
+from dewdrop.errors import DewdropError
+
+Row = TypedRow[*tuple[Any, ...]]
+Values = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
+BUSY_SECONDS = 60
+
+
+class StoreError(DewdropError):
+    """The database failed, as when the disk is full or the server has gone."""
+
+
+def _prepare_sqlite(connection: Any, _: Any) -> None:
+    # With a write-ahead log, readers never wait, and a killed process loses no committed work.
+    connection.execute("pragma journal_mode = wal")
+    connection.execute("pragma synchronous = normal")
+
+
+class Database:
+    """Safe to share between threads."""
+
+    def __init__(self, url: URL) -> None:
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        arguments = {"timeout": BUSY_SECONDS} if self.is_sqlite else {"connect_timeout": 10}
+        self.engine = create_engine(url, connect_args=arguments, hide_parameters=True)
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _prepare_sqlite)
+        self._local = threading.local()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """Everything inside is stored together or not at all. An inner transaction joins the outer one."""
+        if current := getattr(self._local, "connection", None):
+            yield current
+            return
+        try:
+            with self.engine.begin() as connection:
+                self._local.connection = connection
+                yield connection
+        except (IntegrityError, ProgrammingError):
+            raise
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise StoreError(
+                f"The workspace's database failed: {cause}. Put that right, then run the same command to resume."
+            ) from error
+        finally:
+            self._local.connection = None
+
+    def write(self, statement: Executable, values: Values = None) -> int:
+        """Run a statement, once for each mapping if given several, and return how many rows it changed."""
+        if values is not None and not values:
+            return 0
+        with self.transaction() as connection:
+            return connection.execute(statement, values).rowcount
+
+    def rows(self, statement: Executable, values: Values = None) -> Sequence[Row]:
+        with self.transaction() as connection:
+            return connection.execute(statement, values).all()
+
+    def row(self, statement: Executable, values: Values = None) -> Row | None:
+        with self.transaction() as connection:
+            return connection.execute(statement, values).first()
+
+    def value(self, statement: Executable, values: Values = None) -> Any:
+        row = self.row(statement, values)
+        return row[0] if row else None
+
+    def stream(self, query: Select[*tuple[Any, ...]], by: Column[Any], batch: int = 200) -> Iterator[Row]:
+        """All rows in the order of a unique, selected column, holding no lock and few rows at a time."""
+        query = query.order_by(by).limit(batch)
+        rows = self.rows(query)
+        while rows:
+            yield from rows
+            rows = self.rows(query.where(by > rows[-1]._mapping[by])) if len(rows) == batch else []
+
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    def upsert(self, table: Table) -> Executable:
+        """An insert that replaces the row with the same primary key."""
+        statement = self.insert(table)
+        replaced = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
+        return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=replaced)
+
+    def close(self) -> None:
+        self.engine.dispose()

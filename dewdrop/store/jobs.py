@@ -1,0 +1,45 @@
+"""The recorded status of each job that has written to a workspace."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import Struct
+from sqlalchemy import insert, select, update
+
+from dewdrop.model import now
+from dewdrop.store.database import Database
+from dewdrop.store.schema import jobs
+
+Status = Literal["running", "done", "stopped", "failed"]
+
+
+class Job(Struct):
+    id: int
+    name: str
+    status: Status
+    """A killed job still says "running"; `Workspace.busy` tells whether it is."""
+    message: str
+    progress: dict[str, Any] | None
+    """The last `step`, `done` and `total` that it reported."""
+    started: datetime
+    ended: datetime | None
+
+
+class Jobs:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def start(self, name: str) -> int:
+        return int(self._db.value(insert(jobs).values(name=name, status="running", started=now()).returning(jobs.c.id)))
+
+    def report(self, job: int, step: str, done: int, total: int | None) -> None:
+        self._db.write(
+            update(jobs).where(jobs.c.id == job).values(progress={"step": step, "done": done, "total": total})
+        )
+
+    def end(self, job: int, status: Status, message: str = "") -> None:
+        self._db.write(update(jobs).where(jobs.c.id == job).values(status=status, message=message, ended=now()))
+
+    def latest(self) -> Job | None:
+        row = self._db.row(select(jobs).order_by(jobs.c.id.desc()).limit(1))
+        return Job(**row._asdict()) if row else None

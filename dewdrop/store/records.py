@@ -1,0 +1,166 @@
+"""Records as spiders and analysis write them."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from msgspec import structs
+from sqlalchemy import bindparam, func, insert, select, update
+
+from dewdrop.model import Analysis, Correction, Document, Find, Reason, Source, now
+from dewdrop.store.crawls import Crawl
+from dewdrop.store.database import Database
+from dewdrop.store.schema import contents, records
+
+Change = Literal["new", "changed", "same"]
+
+_BY_KEY = select(records).where(records.c.key == bindparam("key"))
+_ORIGINAL = select(func.min(records.c.number)).where(records.c.content_hash == bindparam("hash"), ~records.c.gone)
+_INSERT = insert(records).returning(records.c.number)
+_INSERT_CONTENT = insert(contents)
+_UPDATE = update(records).where(records.c.number == bindparam("record"))
+_UPDATE_CONTENT = update(contents).where(contents.c.number == bindparam("record"))
+
+
+class Stored(NamedTuple):
+    number: int
+    key: str
+    url: str
+    crawl: str
+    source: Source
+    content_hash: str
+    body: str
+    """The hash of the body that it was read from, if that was kept."""
+    document: Document
+
+
+def _document_columns(document: Document) -> dict[str, Any]:
+    problem = document.problem
+    return {
+        "media_type": document.media_type,
+        "problem": problem.reason.value if problem else "",
+        "problem_detail": problem.detail if problem else "",
+    }
+
+
+class Records:
+    """A record keeps its number for ever, and none is ever deleted."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def put(self, find: Find, crawl: Crawl, body: str = "") -> tuple[int, Change]:
+        document = structs.replace(find.document, links=[])
+        values = {
+            **_document_columns(document),
+            "url": find.url,
+            "institution": find.institution,
+            "content_type": find.content_type,
+            "content_hash": find.content_hash,
+            "gone": False,
+        }
+        with self._db.transaction():
+            old = self._db.row(_BY_KEY, {"key": find.key})
+            if old is None:
+                rounds = dict.fromkeys(("first_round", "changed_round", "seen_round"), crawl.round)
+                values |= {"key": find.key, "crawl": crawl.name, "source": find.source.value, "body": body, **rounds}
+                values["identical_to"] = self._db.value(_ORIGINAL, {"hash": find.content_hash})
+                number = self._db.value(_INSERT, {**values, "created": now(), "changed": now()})
+                self._db.write(_INSERT_CONTENT, {"number": number, "document": document})
+                return number, "new"
+            # Rounds are counted by the crawl that first found the record.
+            this_round = crawl.round if old.crawl == crawl.name else old.seen_round
+            seen = {"record": old.number, "seen_round": this_round, "body": body or old.body}
+            if all(getattr(old, name) == value for name, value in values.items()):
+                self._db.write(_UPDATE, seen)
+                return old.number, "same"
+            self._db.write(_UPDATE, {**seen, **values, "changed": now(), "changed_round": this_round})
+            if old.content_hash != find.content_hash:
+                self._db.write(_UPDATE_CONTENT, {"record": old.number, "document": document, "analysis": None})
+            self._regroup({old.content_hash, find.content_hash})
+            return old.number, "changed"
+
+    def replace_document(self, number: int, document: Document, content_hash: str) -> None:
+        """For a stored file that has been read again, offline."""
+        with self._db.transaction():
+            old_hash = self._db.value(select(records.c.content_hash).where(records.c.number == number))
+            values = {**_document_columns(document), "content_hash": content_hash, "changed": now()}
+            self._db.write(_UPDATE, {"record": number, **values})
+            stored = structs.replace(document, links=[])
+            self._db.write(_UPDATE_CONTENT, {"record": number, "document": stored, "analysis": None})
+            self._regroup({old_hash, content_hash})
+
+    def readdress(self, old_key: str, key: str, url: str) -> None:
+        """Give a record its plain address, unless another record has that already."""
+        with self._db.transaction():
+            if key == old_key or not self.number_of(key):
+                self._db.write(update(records).where(records.c.key == old_key).values(key=key, url=url, changed=now()))
+
+    def mark_seen(self, key: str, crawl: Crawl) -> None:
+        mine = (records.c.key == key) & (records.c.crawl == crawl.name)
+        self._db.write(update(records).where(mine).values(seen_round=crawl.round))
+
+    def mark_gone(self, key: str, crawl: Crawl) -> None:
+        with self._db.transaction():
+            if (old := self._db.row(_BY_KEY, {"key": key})) and not old.gone:
+                this_round = crawl.round if old.crawl == crawl.name else old.seen_round
+                values = {"gone": True, "changed": now(), "changed_round": this_round}
+                self._db.write(_UPDATE, {"record": old.number, **values})
+                self._regroup({old.content_hash})
+
+    def _regroup(self, hashes: Collection[str]) -> None:
+        """Of identical pages, the lowest-numbered that still exists is the record."""
+        for content_hash in hashes:
+            original = self._db.value(_ORIGINAL, {"hash": content_hash})
+            group = select(records.c.number, records.c.identical_to).where(records.c.content_hash == content_hash)
+            wanted = ((row, None if row.number == original else original) for row in self._db.rows(group))
+            changes = [(row.number, target) for row, target in wanted if row.identical_to != target]
+            self._db.write(_UPDATE, [{"record": n, "identical_to": target, "changed": now()} for n, target in changes])
+
+    def number_of(self, key: str) -> int | None:
+        row = self._db.row(_BY_KEY, {"key": key})
+        return row.number if row else None
+
+    def unseen(self, crawl: Crawl) -> Iterator[tuple[str, str, Source]]:
+        """The key, address and source of each of a crawl's records that this round has not met."""
+        query = select(records.c.number, records.c.key, records.c.url, records.c.source).where(
+            records.c.crawl == crawl.name, records.c.seen_round < crawl.round, ~records.c.gone
+        )
+        return ((row.key, row.url, Source(row.source)) for row in self._db.stream(query, records.c.number))
+
+    def documents(
+        self, numbers: Collection[int] | None = None, problems: Collection[Reason] = (), crawl: str | None = None
+    ) -> Iterator[Stored]:
+        """What analysis reads: records that exist and are not identical to an earlier one, by number."""
+        columns = [records.c[name] for name in Stored._fields[:-1]]
+        query = select(*columns, contents.c.document).join(contents, contents.c.number == records.c.number)
+        query = query.where(~records.c.gone, records.c.identical_to.is_(None))
+        if numbers is not None:
+            query = query.where(records.c.number.in_(numbers))
+        if problems:
+            query = query.where(records.c.problem.in_([reason.value for reason in problems]))
+        if crawl:
+            query = query.where(records.c.crawl == crawl)
+        for row in self._db.stream(query, records.c.number, batch=50):
+            yield Stored(*row)._replace(source=Source(row.source))
+
+    def analyses(self, numbers: Collection[int]) -> dict[int, Analysis | None]:
+        query = select(contents.c.number, contents.c.analysis).where(contents.c.number.in_(numbers))
+        return {row.number: row.analysis for row in self._db.rows(query)}
+
+    def put_analyses(self, analyses: Mapping[int, Analysis]) -> list[int]:
+        """Store a batch, and return the numbers of the records that this changed."""
+        with self._db.transaction():
+            old = self.analyses(list(analyses))
+            changed = {number: new for number, new in analyses.items() if new != old[number]}
+            self._db.write(_UPDATE_CONTENT, [{"record": n, "analysis": new} for n, new in changed.items()])
+            stamps = [{"record": n, "similar_to": new.similar_to, "changed": now()} for n, new in changed.items()]
+            self._db.write(_UPDATE, stamps)
+        return list(changed)
+
+    def correction(self, number: int) -> Correction:
+        return self._db.value(select(contents.c.correction).where(contents.c.number == number)) or Correction()
+
+    def correct(self, number: int, correction: Correction) -> None:
+        with self._db.transaction():
+            self._db.write(_UPDATE_CONTENT, {"record": number, "correction": correction})
+            self._db.write(_UPDATE, {"record": number, "withheld": correction.withheld, "changed": now()})

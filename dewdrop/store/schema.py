@@ -1,0 +1,196 @@
+"""The tables that every crawl uses. Other store modules declare their own on `metadata`."""
+
+import zlib
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+
+from dewdrop.model import Analysis, Correction, Document
+
+FORMAT_VERSION = 1
+
+metadata = MetaData()
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC, which SQLite would otherwise hand back without its zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Packed(TypeDecorator[Any]):
+    """A value of the given type, as compressed MessagePack."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def __init__(self, kind: Any) -> None:
+        super().__init__()
+        self.kind = kind
+        self._decoder = msgspec.msgpack.Decoder(kind)
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> bytes | None:
+        return None if value is None else zlib.compress(msgspec.msgpack.encode(value), 1)
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
+        return None if value is None else self._decoder.decode(zlib.decompress(value))
+
+
+def text_column(name: str, **options: Any) -> Column[str]:
+    return Column(name, Text, nullable=False, default="", **options)
+
+
+notes = Table(
+    "notes",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("value", JSON),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    text_column("name"),
+    text_column("status"),
+    text_column("message"),
+    Column("progress", JSON),
+    Column("started", Moment, nullable=False),
+    Column("ended", Moment),
+)
+
+crawls = Table(
+    "crawls",
+    metadata,
+    Column("name", Text, primary_key=True),
+    text_column("spider"),
+    text_column("url"),
+    Column("round", Integer, nullable=False),
+    Column("finished", Boolean, nullable=False),
+    text_column("message"),
+    Column("started", Moment, nullable=False),
+    Column("ended", Moment),
+)
+
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    text_column("crawl"),
+    text_column("key"),
+    text_column("url"),
+    text_column("kind"),
+    text_column("parent"),
+    Column("depth", Integer, nullable=False),
+    Column("priority", Double, nullable=False),
+    Column("request", JSON),
+    Column("attempts", Integer, nullable=False, default=0),
+    text_column("state"),
+    text_column("reason"),
+    text_column("detail"),
+    UniqueConstraint("crawl", "key"),
+)
+Index("tasks_next", tasks.c.crawl, tasks.c.state, tasks.c.priority.desc(), tasks.c.id)
+
+fetches = Table(
+    "fetches",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    text_column("crawl"),
+    Column("round", Integer, nullable=False),
+    text_column("key", index=True),
+    text_column("url"),
+    text_column("method"),
+    text_column("kind"),
+    Column("at", Moment, nullable=False),
+    Column("status", Integer),
+    Column("headers", JSON),
+    Column("size", Integer, nullable=False),
+    text_column("body"),
+    text_column("reason"),
+    text_column("detail"),
+    Column("new_records", Integer, nullable=False),
+    Column("triples", Integer),
+)
+
+bodies = Table(
+    "bodies",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("data", Packed(bytes), nullable=False),
+)
+
+pages = Table(
+    "pages",
+    metadata,
+    Column("key", Text, primary_key=True),
+    text_column("crawl"),
+    text_column("url"),
+    text_column("content_type"),
+    Column("headers", JSON),
+    text_column("body"),
+    Column("has_forms", Boolean, nullable=False),
+    Column("needs_script", Boolean, nullable=False),
+    Column("links", Packed(list[str])),
+)
+
+records = Table(
+    "records",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    text_column("key", unique=True),
+    text_column("url"),
+    text_column("crawl", index=True),
+    text_column("source"),
+    text_column("institution"),
+    text_column("content_type"),
+    text_column("media_type"),
+    text_column("content_hash", index=True),
+    text_column("body"),
+    text_column("problem"),
+    text_column("problem_detail"),
+    Column("identical_to", Integer),
+    Column("similar_to", Integer),
+    Column("withheld", Boolean, nullable=False, default=False),
+    Column("gone", Boolean, nullable=False, default=False),
+    Column("first_round", Integer, nullable=False),
+    Column("changed_round", Integer, nullable=False),
+    Column("seen_round", Integer, nullable=False),
+    Column("created", Moment, nullable=False),
+    Column("changed", Moment, nullable=False),
+)
+
+# The large values stand apart, so that counting and filtering records reads none of them.
+contents = Table(
+    "contents",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("document", Packed(Document), nullable=False),
+    Column("analysis", Packed(Analysis)),
+    Column("correction", Packed(Correction)),
+)

@@ -1,0 +1,123 @@
+"""A workspace: the folder and database of one collection."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, inspect
+
+from dewdrop import store
+from dewdrop.errors import DewdropError, UsageError
+from dewdrop.store import schema
+from dewdrop.store.catalogue import Catalogue
+from dewdrop.store.crawls import Crawls
+from dewdrop.store.database import Database
+from dewdrop.store.jobs import Jobs
+from dewdrop.store.notes import WORKSPACE, Notes
+from dewdrop.store.pages import Pages
+from dewdrop.store.queue import Queue
+from dewdrop.store.records import Records
+
+DATABASE_FILE = "workspace.db"
+LOG_FILE = "dewdrop.log"
+
+
+class Workspace:
+    """Opening one takes no lock; a job that writes holds `lock()`."""
+
+    def __init__(self, folder: str | Path, create: bool = False) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        if create:
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise UsageError(f"{folder} cannot be used as a workspace: {error.strerror}.") from None
+        elif not self.exists(self.folder):
+            raise UsageError(f"{folder} is not a workspace. Give the folder that `dewdrop crawl` made, with -w.")
+        self.db = Database(URL.create("sqlite", database=str(self.folder / DATABASE_FILE)))
+        self.notes = Notes(self.db)
+        self.jobs = Jobs(self.db)
+        self.crawls = Crawls(self.db)
+        self.queue = Queue(self.db)
+        self.pages = Pages(self.db)
+        self.records = Records(self.db)
+        self.catalogue = Catalogue(self.db, self.notes)
+        self._lock = FileLock(self.folder / ".lock", thread_local=False)
+        self._check_format()
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / DATABASE_FILE).is_file()
+
+    def _check_format(self) -> None:
+        with self.db.transaction() as connection:
+            has_notes = inspect(connection).has_table(schema.notes.name)
+            version = self.notes.get(WORKSPACE, "format") if has_notes else None
+            if version is None:
+                self._create_tables(connection)
+            elif version > schema.FORMAT_VERSION:
+                raise DewdropError(
+                    f"{self.folder} was made by a newer Dewdrop (format {version}; this one reads up to "
+                    f"{schema.FORMAT_VERSION}). Upgrade Dewdrop to open it."
+                )
+
+    def _create_tables(self, connection: Connection) -> None:
+        for module in pkgutil.iter_modules(store.__path__):
+            importlib.import_module(f"{store.__name__}.{module.name}")
+        if self.db.is_sqlite:
+            # Two processes may both find the database empty; the second waits here.
+            connection.exec_driver_sql("begin immediate")
+        schema.metadata.create_all(connection)
+        self.notes.put(WORKSPACE, "format", schema.FORMAT_VERSION)
+
+    def transaction(self) -> AbstractContextManager[object]:
+        return self.db.transaction()
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Be the only job that writes. The system frees the lock of a killed process."""
+        try:
+            # The short wait outlasts another process's look at `busy`.
+            self._lock.acquire(timeout=0.5)
+        except Timeout:
+            raise DewdropError(
+                f"Another Dewdrop job is using {self.folder}. Wait for it to end, or choose another workspace."
+            ) from None
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    @property
+    def busy(self) -> bool:
+        try:
+            with FileLock(self._lock.lock_file, timeout=0):
+                return False
+        except Timeout:
+            return True
+
+    @property
+    def base_url(self) -> str:
+        """Where the records are published, ending in a slash."""
+        return str(self.notes.get(WORKSPACE, "base_url", ""))
+
+    @property
+    def log_file(self) -> Path:
+        return self.folder / LOG_FILE
+
+    @property
+    def discovery(self) -> Path:
+        return self.folder / "discovery"
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""What to ask a site for next. Nothing here does I/O."""

@@ -1,0 +1,46 @@
+"""Running Dewdrop as a user does."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from dewdrop.store.workspace import Workspace
+
+CHECKOUT = Path(__file__).parents[2]
+DEWDROP = [sys.executable, "-m", "dewdrop"]
+
+
+def dewdrop(*args, expect=0, **options):
+    done = subprocess.run([*DEWDROP, *map(str, args)], capture_output=True, text=True, **options)
+    assert done.returncode == expect, done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def start(*args):
+    return subprocess.Popen([*DEWDROP, *map(str, args)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def scrapy_crawl(spider, expect=0, **arguments):
+    pairs = [part for name, value in arguments.items() for part in ("-a", f"{name}={value}")]
+    command = [sys.executable, "-m", "scrapy", "crawl", spider, *pairs]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=CHECKOUT)
+    assert done.returncode == expect, done.stderr
+    return done
+
+
+def printed_records(folder, *args):
+    return [json.loads(line) for line in dewdrop("records", "-w", folder, *args).stdout.split("\n") if line]
+
+
+def records(folder):
+    """The published records, read without the cost of another process."""
+    with Workspace(folder) as workspace:
+        return list(workspace.catalogue.published())
+
+
+def reasons(folder):
+    """The reason code of each address that has one."""
+    with Workspace(folder) as workspace:
+        return {entry.task.url: entry.problem.reason.value for entry in workspace.queue.entries() if entry.problem}
