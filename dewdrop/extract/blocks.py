@@ -1,0 +1,220 @@
+"""The blocks and links of an HTML element."""
+
+import re
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborNode
+
+from dewdrop import urls
+from dewdrop.extract.scripts import addresses_in, looks_like_address
+from dewdrop.extract.strings import paragraphs, shorten, tidy
+from dewdrop.model import Block, Link
+
+MAX_PLACE = 400
+MAX_LINK_TEXT = 300
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+CELLS = frozenset({"td", "th", "dt", "dd"})
+
+# Ids on other elements name a section of one page, not a part of the layout.
+_LAYOUT = frozenset("div table td ul ol nav header footer aside main form center".split())  # noqa: SIM905
+_PREFORMATTED = frozenset({"pre", "xmp", "plaintext", "listing"})
+_BLOCKS = frozenset(
+    "address article blockquote body caption details dialog dir dl fieldset figcaption figure hgroup html label "  # noqa: SIM905
+    "legend li marquee menu noscript p search section summary tr".split()
+).union(_LAYOUT, _PREFORMATTED, HEADINGS, CELLS)
+_NOT_CONTENT = frozenset(
+    "script style template head title textarea svg datalist noframes noembed rt rp annotation option canvas".split()  # noqa: SIM905
+)
+_SOURCES = {"area": "href", "frame": "src", "iframe": "src", "embed": "src", "object": "data", "img": "src"}
+_SPECIAL = frozenset({"a", "br", "hr", "select", "button", "input", *_SOURCES}) | _BLOCKS | _NOT_CONTENT
+_ROLES = {
+    "navigation": "nav",
+    "main": "main",
+    "banner": "header",
+    "contentinfo": "footer",
+    "complementary": "aside",
+    "search": "search",
+    "dialog": "dialog",
+}
+_SECTION_MARKS = frozenset({"¶", "#", "§", "↩", "↩︎", "🔗", ""})
+_NOT_NAME = re.compile(r"[^A-Za-z_-]+")
+
+Attributes = dict[str, str | None]
+
+
+@dataclass
+class Addresses:
+    """Resolves the references of one page, each once."""
+
+    base: str
+    encoding: str = "utf-8"
+    _known: dict[str, str | None] = field(default_factory=dict)
+
+    def resolve(self, reference: str) -> str | None:
+        reference = reference.partition("#")[0]
+        if reference not in self._known:
+            self._known[reference] = urls.resolve(self.base, reference, self.encoding)
+        return self._known[reference]
+
+
+def contents(element: LexborNode, addresses: Addresses) -> tuple[list[Block], list[Link]]:
+    """An address appears once for each block that links to it. Links within the page are left out."""
+    walk = _Walk(addresses)
+    walk.run(element)
+    return walk.blocks, list(walk.links.values())
+
+
+def _step(tag: str, attributes: Attributes) -> str:
+    """An element's part of a place: `tag#id.class`, without the numbers that differ from page to page."""
+    step = _ROLES.get(attributes.get("role") or "", tag)
+    if tag in _LAYOUT and (name := attributes.get("id")):
+        step += "#" + _NOT_NAME.sub("", name[:40])
+    if names := (attributes.get("class") or "").split(None, 1):
+        step += "." + _NOT_NAME.sub("", names[0][:40])
+    return step
+
+
+class _Walk:
+    """One pass in document order, without recursion, since unclosed tags nest thousands deep."""
+
+    def __init__(self, addresses: Addresses) -> None:
+        self.blocks: list[Block] = []
+        self.links: dict[tuple[str, str, int], Link] = {}
+        self._addresses = addresses
+        self._pieces: list[str] = []
+        self._waiting: list[tuple[str, str, str, str, str]] = []
+        self._linked = 0
+        self._anchors = 0
+        self._place, self._tag, self._row = "", "p", 0
+        self._outer: list[tuple[str, str, int]] = []
+        self._rows = 0
+        self._new_cell = ""
+        self._term_row = 0
+
+    def run(self, root: LexborNode) -> None:
+        pieces = self._pieces
+        ancestors: list[tuple[LexborNode, str]] = []
+        node: LexborNode | None = root
+        while True:
+            if node is None:
+                node, closing = ancestors.pop()
+                if closing:
+                    self._close(closing)
+            elif (tag := node.tag or "") == "-text":
+                pieces.append(text := node.text_content or "")
+                if self._anchors:
+                    self._linked += len(text.strip())
+            elif (opened := self._open(node, tag) if tag in _SPECIAL else "") is not None:
+                ancestors.append((node, opened))
+                node = node.first_child
+                continue
+            if not ancestors:
+                break
+            node = node.next
+        self._flush()
+
+    def _open(self, node: LexborNode, tag: str) -> str | None:
+        """What to close after the element's children, or None if they are not content."""
+        if tag in _NOT_CONTENT:
+            return None
+        attributes = node.attributes
+        if handler := attributes.get("onclick"):
+            self._script_links(handler, "")
+        if tag in _BLOCKS:
+            self._open_block(tag, attributes)
+            return tag
+        if tag == "a":
+            return self._open_anchor(node, attributes)
+        if tag in ("br", "hr"):
+            self._flush()
+            return None
+        if tag == "select":
+            for option in node.css("option[value]"):
+                if looks_like_address(value := option.attributes["value"] or ""):
+                    self._link(value, option.text(), "a", {})
+        elif tag in _SOURCES:
+            source = attributes.get(_SOURCES[tag]) or ""
+            if tag == "img":
+                source = attributes.get("data-src") or source
+            self._link(source, attributes.get("alt") or attributes.get("title") or "", tag, attributes)
+        self._pieces.append(" ")
+        return "" if tag == "object" else None
+
+    def _open_block(self, tag: str, attributes: Attributes) -> None:
+        self._flush()
+        self._outer.append((self._place, self._tag, self._row))
+        if tag not in ("body", "html") and len(self._place) < MAX_PLACE:
+            step = _step(tag, attributes) if attributes else tag
+            self._place = f"{self._place}/{step}" if self._place else step
+        if tag == "tr" or tag == "dt":
+            self._rows += 1
+            self._row = self._rows
+        elif tag == "dd":
+            self._row = self._term_row
+        elif tag == "table":
+            self._row, self._new_cell = 0, ""
+        if tag in CELLS:
+            self._new_cell = tag
+        if self._tag not in HEADINGS:
+            self._tag = tag if tag in HEADINGS or tag in ("li", "caption") else "pre" if tag in _PREFORMATTED else "p"
+
+    def _open_anchor(self, node: LexborNode, attributes: Attributes) -> str | None:
+        reference = (attributes.get("href") or "").strip()
+        if not reference:
+            return ""
+        if reference[0] == "#":
+            if node.text().strip() in _SECTION_MARKS:
+                return None
+        elif reference[:11].lower() == "javascript:":
+            self._script_links(reference, node.text())
+        else:
+            text = node.text().strip()
+            if not text and (image := node.css_first("img[alt]")):
+                text = image.attributes["alt"] or ""
+            self._link(reference, text or attributes.get("title") or "", "a", attributes)
+        self._anchors += 1
+        return "a"
+
+    def _close(self, tag: str) -> None:
+        if tag == "a":
+            self._anchors -= 1
+            return
+        self._flush()
+        if tag in CELLS:
+            self._new_cell = ""
+            if tag in ("dt", "dd"):
+                self._term_row = self._row
+        self._place, self._tag, self._row = self._outer.pop()
+
+    def _script_links(self, script: str, text: str) -> None:
+        for reference in addresses_in(script):
+            self._link(reference, text, "a", {})
+
+    def _link(self, reference: str, text: str, tag: str, attributes: Attributes) -> None:
+        if reference and reference[0] != "#" and (url := self._addresses.resolve(reference)):
+            rel, media_type = attributes.get("rel"), attributes.get("type")
+            text = shorten(tidy(text), MAX_LINK_TEXT)
+            self._waiting.append((url, text, tag, tidy(rel).lower() if rel else "", tidy(media_type or "")))
+
+    def _flush(self) -> None:
+        if not (self._pieces or self._waiting):
+            return
+        raw = "".join(self._pieces)
+        self._pieces.clear()
+        first = len(self.blocks)
+        if raw and not raw.isspace():
+            for text in paragraphs(raw) if self._tag == "pre" else (tidy(raw),):
+                if text:
+                    # The first block of a cell carries the cell's tag, which marks where cells begin.
+                    tag = self._new_cell if self._new_cell and self._tag not in HEADINGS else self._tag
+                    linked = min(self._linked, len(text))
+                    self.blocks.append(Block(text, self._place, tag, linked, self._row))
+                    self._linked -= linked
+                    self._new_cell = ""
+        self._linked = 0
+        block = first if len(self.blocks) > first else -1
+        for url, text, tag, rel, media_type in self._waiting:
+            known = self.links.get((url, tag, block))
+            if known is None or (text and not known.text):
+                self.links[url, tag, block] = Link(url, text, tag, rel, block, media_type)
+        self._waiting.clear()

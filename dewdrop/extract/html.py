@@ -1,0 +1,77 @@
+"""HTML pages."""
+
+from selectolax.lexbor import LexborHTMLParser
+
+from dewdrop import urls
+from dewdrop.extract import head
+from dewdrop.extract.blocks import Addresses, contents
+from dewdrop.extract.scripts import needs_script
+from dewdrop.extract.strings import decode, shorten, tidy
+from dewdrop.model import Document, Link, Page
+
+__all__ = ["Addresses", "addresses_of", "contents", "decode", "parse", "read_html"]
+
+STUB_LENGTH = 500
+"""A page that moves on after a pause is a record if it says more than this."""
+
+
+def parse(page: Page) -> LexborHTMLParser:
+    return _tree(decode(page)[0])
+
+
+def _tree(text: str) -> LexborHTMLParser:
+    # The parser would drop a NUL and join the words on either side of it.
+    return LexborHTMLParser(text.replace("\0", " "))
+
+
+def addresses_of(tree: LexborHTMLParser, url: str, encoding: str = "utf-8") -> Addresses:
+    """How the page's references are resolved: against its `<base>`, with queries in its own encoding."""
+    encoding = "utf-8" if encoding.startswith("utf") else encoding
+    base = tree.css_first("base[href]")
+    return Addresses((base and urls.resolve(url, base.attrs.get("href") or "", encoding)) or url, encoding)
+
+
+def read_html(page: Page) -> Document:
+    text, encoding = decode(page)
+    tree = _tree(text)
+    assert tree.root
+    addresses = addresses_of(tree, page.url, encoding)
+    blocks, links = contents(tree.root, addresses)
+    for fallback in tree.tags("noframes"):
+        if body := _tree(fallback.text()).body:
+            links += [Link(link.url, link.text, link.tag, link.rel) for link in contents(body, addresses)[1]]
+    metadata, related = head.metadata_and_links(tree, addresses)
+    said = {meta.name.lower(): meta.value for meta in reversed(metadata) if meta.source == "meta"}
+    wishes = head.robot_wishes("\n".join(meta.value for meta in metadata if meta.name.lower() in head.ROBOT_NAMES))
+    title = tree.css_first("title:not(svg title)")
+    language = tree.root.attrs.get("lang") or tree.root.attrs.get("xml:lang") or said.get("content-language")
+    document = Document(
+        "text/html",
+        title=shorten(tidy(title.text())) if title else "",
+        blocks=blocks,
+        metadata=metadata,
+        links=links + related,
+        language=tidy(language or ""),
+        encoding=encoding,
+        canonical=next((link.url for link in related if "canonical" in link.rel.split()), ""),
+        noindex="noindex" in wishes,
+        nofollow="nofollow" in wishes,
+        has_forms=tree.css_first("form, isindex") is not None,
+        needs_script=needs_script(tree, blocks, links),
+    )
+    if refresh := page.headers.get("refresh") or said.get("refresh"):
+        _add_refresh(document, refresh, page.url, addresses)
+    return document
+
+
+def _add_refresh(document: Document, refresh: str, url: str, addresses: Addresses) -> None:
+    delay, reference = head.refresh_target(refresh)
+    target = addresses.resolve(reference) if reference else None
+    if not target or urls.plain(target) == urls.plain(url):
+        return
+    document.links.append(Link(target, tag="link", rel="refresh"))
+    # A long pause is a session's time-out or a slide show, and the page is content however short it is.
+    length = len(document.text)
+    if not length or (delay <= 15 and length <= STUB_LENGTH) or (delay == 0 and length <= 4 * STUB_LENGTH):
+        document.refresh = target
+        document.needs_script = False

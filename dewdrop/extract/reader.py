@@ -1,0 +1,93 @@
+"""Any body to a document."""
+
+import gzip
+import io
+import re
+
+from msgspec import structs
+
+from dewdrop import urls
+from dewdrop.extract.head import robot_wishes
+from dewdrop.extract.html import read_html
+from dewdrop.extract.sniff import Kind, declared_type, kind_of
+from dewdrop.extract.strings import decode, file_name, opening_title, paragraphs, shorten, tidy
+from dewdrop.extract.xml import read_xml
+from dewdrop.model import Block, Document, Link, Page, Problem, Reason
+
+MAX_INFLATED = 64 * 2**20
+"""Above the 50 MB that the sitemap protocol allows."""
+
+_UNKNOWN = "application/octet-stream"
+_CANONICAL_HEADER = re.compile(r"<([^<>]*)>\s*;\s*rel=\"?canonical", re.I)
+
+
+def read(page: Page) -> Document:
+    """Never raises for bad content: `Document.problem` says what is wrong."""
+    try:
+        document = _read(page, kind_of(page))
+    except MemoryError:
+        document = Document(declared_type(page) or _UNKNOWN, problem=Problem(Reason.TOO_LARGE))
+    except Exception as error:  # Each library has its own ways to fail on a damaged file.
+        detail = shorten(tidy(str(error)), 150) or type(error).__name__
+        document = Document(declared_type(page) or _UNKNOWN, problem=Problem(Reason.UNREADABLE, detail))
+    if document.problem and not document.title:
+        document.title = shorten(file_name(page.url))
+    _apply_headers(document, page)
+    return document
+
+
+def _read(page: Page, kind: Kind) -> Document:
+    match kind:
+        case Kind.HTML:
+            return read_html(page)
+        case Kind.XML:
+            return read_xml(page)
+        case Kind.TEXT:
+            return _read_text(page)
+        case Kind.GZIP:
+            return _read_gzip(page)
+    return _not_text(page)
+
+
+def _not_text(page: Page) -> Document:
+    declared = declared_type(page)
+    return Document(declared if declared and "html" not in declared else _UNKNOWN, problem=Problem(Reason.NOT_TEXT))
+
+
+def _read_text(page: Page) -> Document:
+    text, encoding = decode(page)
+    lines = text.split()
+    if lines and "sitemap" in page.url.lower() and all(line.startswith(("http://", "https://")) for line in lines):
+        links = [Link(url, tag="loc") for line in lines if (url := urls.resolve(page.url, line))]
+        return Document("text/plain", links=links, is_sitemap=True)
+    blocks = [Block(paragraph) for paragraph in paragraphs(text)]
+    first_lines = [Block(line) for line in map(tidy, text[:2000].splitlines()) if line]
+    # The first line of a wrapped paragraph is no title.
+    opens_with_title = len(first_lines) < 2 or not first_lines[1].text[0].islower()
+    declared = declared_type(page)
+    return Document(
+        declared if re.fullmatch(r"text/(?!html|xml).+|application/(?:.*json|n-triples)", declared) else "text/plain",
+        title=opening_title(first_lines if opens_with_title else blocks, page.url),
+        blocks=blocks,
+        encoding=encoding,
+    )
+
+
+def _read_gzip(page: Page) -> Document:
+    with gzip.open(io.BytesIO(page.body)) as file:
+        inner = Page(page.url, file.read(4096))
+        if kind_of(inner) in (Kind.OTHER, Kind.GZIP):
+            return _not_text(page)
+        inner = structs.replace(inner, body=inner.body + file.read(MAX_INFLATED))
+    if len(inner.body) > MAX_INFLATED:
+        return Document("application/gzip", problem=Problem(Reason.TOO_LARGE, f"over {MAX_INFLATED >> 20} MB unpacked"))
+    return _read(inner, kind_of(inner))
+
+
+def _apply_headers(document: Document, page: Page) -> None:
+    wishes = robot_wishes(page.headers.get("x-robots-tag", ""))
+    document.noindex |= "noindex" in wishes
+    document.nofollow |= "nofollow" in wishes
+    document.language = document.language or tidy(page.headers.get("content-language", ""))
+    if not document.canonical and (match := _CANONICAL_HEADER.search(page.headers.get("link", ""))):
+        document.canonical = urls.resolve(page.url, match[1]) or ""

@@ -1,0 +1,88 @@
+"""What kind of file a body is. Old servers often say wrongly, so the bytes decide."""
+
+import re
+from enum import Enum, auto
+
+from dewdrop.model import Page
+
+_HEAD = 2048
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_MEDIA = re.compile(
+    rb"\x89PNG|GIF8[79]a|\xff\xd8\xff|II\*\0|MM\0\*|RIFF....(?:WAVE|AVI |WEBP)|OggS\0|ID3[\2-\4]|%!PS", re.S
+)
+_PROLOGUE = re.compile(r"(?:\s+|<\?.*?>|<!--.*?-->)*+", re.S)
+_FIRST_TAG = re.compile(r"<(?:!doctype\s+)?([a-z_][\w:.-]*)(?=[\s/>\[])", re.I)
+_HTML_ONLY = frozenset(
+    "html head body frameset title meta link base script style h1 h2 h3 p div table center font a b br pre ul form".split()  # noqa: SIM905
+)
+_XML_ONLY = frozenset({"urlset", "sitemapindex", "rss", "feed", "rdf:rdf"})
+_NOT_PROSE = re.compile(r"css|javascript|ecmascript|^(?:image|audio|video|font)/")
+_NOT_PROSE_NAME = re.compile(r"\.(?:css|m?js|map)$", re.I)
+
+
+class Kind(Enum):
+    HTML = auto()
+    XML = auto()
+    TEXT = auto()
+    PDF = auto()
+    RTF = auto()
+    OFFICE = auto()
+    """A zip or OLE container, which may prove to be something else."""
+    GZIP = auto()
+    OTHER = auto()
+
+
+_SIGNATURES = {
+    b"{\\rtf": Kind.RTF,
+    b"PK\3\4": Kind.OFFICE,
+    b"\xd0\xcf\x11\xe0": Kind.OFFICE,
+    b"\xffWPC": Kind.OFFICE,
+    b"\x1f\x8b": Kind.GZIP,
+}
+
+
+def declared_type(page: Page) -> str:
+    match = re.match(r"\s*([\w.+-]+/[\w.+-]+)", page.content_type, re.A)
+    return match[1].lower() if match else ""
+
+
+def kind_of(page: Page) -> Kind:
+    head = page.body[:_HEAD]
+    start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    for signature, kind in _SIGNATURES.items():
+        if start.startswith(signature):
+            return kind
+    # A script may print a warning before the PDF that it sends.
+    if start.startswith(b"%PDF-") or (
+        re.search(rb"%PDF-\d\.\d\s*[\r\n]", head[:1024]) and b"%%EOF" in page.body[-1024:]
+    ):
+        return Kind.PDF
+    if _MEDIA.match(head):
+        return Kind.OTHER
+    if head[:2] in (b"\xff\xfe", b"\xfe\xff") or "utf-16" in page.content_type.lower():
+        return _kind_of_text(page, page.body[: 8 * _HEAD].decode("utf-16", "ignore"))
+    kind = _kind_of_text(page, page.body[: 8 * _HEAD].removeprefix(b"\xef\xbb\xbf").decode("latin-1"))
+    is_binary = len(_BINARY.findall(head)) > 4 + len(head) / 25
+    return Kind.OTHER if is_binary and not start.startswith(b"<") else kind
+
+
+def _kind_of_text(page: Page, text: str) -> Kind:
+    declared = declared_type(page)
+    prologue = _PROLOGUE.match(text)
+    assert prologue
+    match = _FIRST_TAG.match(text, prologue.end())
+    first = match[1].lower() if match else ""
+    if first == "svg" and declared != "text/html":
+        return Kind.OTHER
+    if first in ("html", "head", "frameset"):
+        return Kind.HTML
+    says_xml = "<?xml" in prologue[0] or (declared.endswith("xml") and "html" not in declared)
+    if first in _XML_ONLY or (first and says_xml and not ("html" in declared and first in _HTML_ONLY)):
+        return Kind.XML
+    if first in _HTML_ONLY:
+        return Kind.HTML
+    if "html" in declared:
+        return Kind.HTML if "<" in text or "&" in text or not text.strip() else Kind.TEXT
+    if _NOT_PROSE.search(declared) or _NOT_PROSE_NAME.search(page.url):
+        return Kind.OTHER
+    return Kind.HTML if declared != "text/plain" and re.search(r"<(?:html|body)[\s>]", text, re.I) else Kind.TEXT
