@@ -9,22 +9,22 @@ from msgspec import structs
 from dewdrop import urls
 from dewdrop.extract.head import robot_wishes
 from dewdrop.extract.html import read_html
-from dewdrop.extract.sniff import Kind, declared_type, kind_of
+from dewdrop.extract.sniff import MAX_INFLATED, Kind, declared_type, kind_of
 from dewdrop.extract.strings import decode, file_name, opening_title, paragraphs, shorten, tidy
 from dewdrop.extract.xml import read_xml
 from dewdrop.model import Block, Document, Link, Page, Problem, Reason
 
-MAX_INFLATED = 64 * 2**20
-"""Above the 50 MB that the sitemap protocol allows."""
+OCR_SECONDS = 15
+"""No new page of a scan is begun after this long, so that a crawl keeps moving. Analysis reads the rest."""
 
 _UNKNOWN = "application/octet-stream"
 _CANONICAL_HEADER = re.compile(r"<([^<>]*)>\s*;\s*rel=\"?canonical", re.I)
 
 
-def read(page: Page) -> Document:
+def read(page: Page, ocr_seconds: float = OCR_SECONDS) -> Document:
     """Never raises for bad content: `Document.problem` says what is wrong."""
     try:
-        document = _read(page, kind_of(page))
+        document = _read(page, ocr_seconds)
     except MemoryError:
         document = Document(declared_type(page) or _UNKNOWN, problem=Problem(Reason.TOO_LARGE))
     except Exception as error:  # Each library has its own ways to fail on a damaged file.
@@ -36,8 +36,8 @@ def read(page: Page) -> Document:
     return document
 
 
-def _read(page: Page, kind: Kind) -> Document:
-    match kind:
+def _read(page: Page, ocr_seconds: float) -> Document:
+    match kind_of(page):
         case Kind.HTML:
             return read_html(page)
         case Kind.XML:
@@ -45,7 +45,19 @@ def _read(page: Page, kind: Kind) -> Document:
         case Kind.TEXT:
             return _read_text(page)
         case Kind.GZIP:
-            return _read_gzip(page)
+            return _read_gzip(page, ocr_seconds)
+        case Kind.PDF:
+            from dewdrop.extract.pdf import read_pdf
+
+            return read_pdf(page, ocr_seconds)
+        case Kind.RTF:
+            from dewdrop.extract.office import read_rtf
+
+            return read_rtf(page)
+        case Kind.OFFICE:
+            from dewdrop.extract.office import read_office
+
+            return read_office(page) or _not_text(page)
     return _not_text(page)
 
 
@@ -73,7 +85,7 @@ def _read_text(page: Page) -> Document:
     )
 
 
-def _read_gzip(page: Page) -> Document:
+def _read_gzip(page: Page, ocr_seconds: float) -> Document:
     with gzip.open(io.BytesIO(page.body)) as file:
         inner = Page(page.url, file.read(4096))
         if kind_of(inner) in (Kind.OTHER, Kind.GZIP):
@@ -81,7 +93,7 @@ def _read_gzip(page: Page) -> Document:
         inner = structs.replace(inner, body=inner.body + file.read(MAX_INFLATED))
     if len(inner.body) > MAX_INFLATED:
         return Document("application/gzip", problem=Problem(Reason.TOO_LARGE, f"over {MAX_INFLATED >> 20} MB unpacked"))
-    return _read(inner, kind_of(inner))
+    return _read(inner, ocr_seconds)
 
 
 def _apply_headers(document: Document, page: Page) -> None:

@@ -5,6 +5,9 @@ from enum import Enum, auto
 
 from dewdrop.model import Page
 
+MAX_INFLATED = 64 * 2**20
+"""The most text that a packed file may hold: above the 50 MB that the sitemap protocol allows."""
+
 _HEAD = 2048
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MEDIA = re.compile(

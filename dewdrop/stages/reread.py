@@ -1,0 +1,71 @@
+"""Read stored files again, once the program that they were waiting for is installed."""
+
+import logging
+from concurrent.futures import Future
+from itertools import islice
+
+from msgspec import structs
+
+from dewdrop.extract import programs
+from dewdrop.extract.identity import content_hash
+from dewdrop.extract.reader import read
+from dewdrop.model import Document, Page, Problem, Progress, Reason, no_progress
+from dewdrop.store.records import Stored
+from dewdrop.store.workspace import Workspace
+from dewdrop.workers import Executor
+
+OCR_SECONDS = 3600
+"""For one file: a book of about a thousand pages."""
+CONVERSION_SECONDS = 300
+
+logger = logging.getLogger(__name__)
+
+
+def reread(workspace: Workspace, executor: Executor, progress: Progress = no_progress) -> None:
+    """Each file is stored as it is finished, and one that fails for good is not tried again."""
+    stored = workspace.records.documents(problems=(Reason.NEEDS_PROGRAM, Reason.NO_TEXT_LAYER))
+    numbers = [record.number for record in stored if record.body and _can_be_read_now(record.document.problem)]
+    remaining = iter(numbers)
+    done = improved = 0
+    while batch := list(islice(remaining, 2 * executor.size)):
+        progress("Reading scans and office files", done, len(numbers))
+        started = [(record, _start(workspace, executor, record)) for record in workspace.records.documents(batch)]
+        for record, future in started:
+            document = _outcome(record, future)
+            if document != record.document:
+                workspace.records.replace_document(record.number, document, content_hash(document, record.body))
+                improved += document.blocks != record.document.blocks
+        done += len(batch)
+    if numbers:
+        progress("Reading scans and office files", done, len(numbers))
+    if improved:
+        logger.info("Read the text of %d more scanned or office %s.", improved, "file" if improved == 1 else "files")
+
+
+def _can_be_read_now(problem: Problem | None) -> bool:
+    if problem and problem.reason is Reason.NEEDS_PROGRAM:
+        return bool(programs.find(problem.detail.partition(" ")[0]))
+    return bool(problem and problem.detail != programs.NO_WORDS and programs.find(programs.TESSERACT))
+
+
+def _start(workspace: Workspace, executor: Executor, record: Stored) -> Future[Document]:
+    page = Page(record.url, workspace.pages.body(record.body) or b"", record.document.media_type)
+    is_scan = record.document.media_type == "application/pdf"
+    return executor.submit(read, page, OCR_SECONDS, timeout=CONVERSION_SECONDS + OCR_SECONDS * is_scan)
+
+
+def _outcome(record: Stored, future: Future[Document]) -> Document:
+    old = record.document
+    try:
+        new = future.result()
+    except TimeoutError:
+        return structs.replace(old, problem=Problem(Reason.TIMEOUT))
+    except Exception as error:  # A damaged file can crash the worker that reads it.
+        logger.warning("%s could not be read: %s", record.url, error)
+        return structs.replace(old, problem=Problem(Reason.UNREADABLE))
+    if new.problem and new.problem.detail == programs.UNFINISHED:
+        new.problem = Problem(Reason.TRUNCATED, f"OCR stopped after {OCR_SECONDS // 60} minutes")
+    if not new.blocks:
+        return structs.replace(old, problem=new.problem)
+    # What the server's headers said is not in the body.
+    return structs.replace(old, title=new.title, blocks=new.blocks, metadata=new.metadata, problem=new.problem)
