@@ -1,5 +1,6 @@
 """Options that shape the published files."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -7,7 +8,7 @@ from pydantic import Field, field_validator
 from dewdrop.options.base import CommaSeparated, Options
 from dewdrop.urls import Scope, typed_address
 
-Format = Literal["rdfa", "rdf", "jsonld", "raw"]
+Format = Literal["rdfa", "rdf", "jsonld", "raw", "csv", "jsonl", "text", "warc"]
 
 
 class ExportOptions(Options):
@@ -19,8 +20,23 @@ class ExportOptions(Options):
     )
     publisher: str = Field("", description="Who publishes the records. Remembered.")
     rights: str = Field("", description="A rights statement, or a licence's address. Remembered.")
+    admin_email: str = Field(
+        "",
+        description="Whom OAI-PMH harvesters may write to. Remembered.",
+        json_schema_extra={"metavar": "ADDRESS"},
+    )
 
     @field_validator("base_url")
     @classmethod
     def _directory(cls, value: str) -> str:
-        return Scope.of(url := typed_address(value)).base_url(url) if value else ""
+        if not value:
+            return ""
+        url = typed_address(value)
+        return Scope.of(url).base_url(url)
+
+    @field_validator("admin_email")
+    @classmethod
+    def _email(cls, value: str) -> str:
+        if value and not re.fullmatch(r"[^\s@]+@[^\s@.]+(\.[^\s@.]+)+", value):
+            raise ValueError("it should be an email address, such as library@example.org")
+        return value

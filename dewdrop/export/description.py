@@ -1,0 +1,127 @@
+"""One record as a list of facts, which every format writes in its own notation."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote, urlsplit
+
+from dewdrop.export import fields as f
+from dewdrop.export.escaping import language_tag, one_line, paragraphs, web_address
+from dewdrop.export.fields import Fact, Field, Kind
+from dewdrop.export.own_metadata import own_facts
+from dewdrop.model import Record, Source
+from dewdrop.store.notes import WORKSPACE
+from dewdrop.store.workspace import Workspace
+
+EXCERPT_LENGTH = 300
+DUBLIN_CORE_MENTIONS = 10
+_MENTIONS = (f.PERSON, f.PLACE, f.ORGANISATION, f.ISO_DATE)
+
+
+@dataclass(frozen=True)
+class Publication:
+    """What the owner says of the whole collection."""
+
+    base_url: str
+    publisher: str = ""
+    rights: str = ""
+    admin_email: str = ""
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Publication":
+        return cls(*(one_line(workspace.notes.get(WORKSPACE, name, "")) for name in cls.__dataclass_fields__))
+
+    @property
+    def name(self) -> str:
+        return self.publisher or unquote(self.base_url.partition("//")[2]).rstrip("/")
+
+
+def _excerpt(lines: list[str], title: str) -> str:
+    words = " ".join(line[: EXCERPT_LENGTH + 1] for line in lines[:EXCERPT_LENGTH] if line != title)
+    if len(words) <= EXCERPT_LENGTH:
+        return words
+    cut = words[:EXCERPT_LENGTH]
+    return (cut.rpartition(" ")[0] or cut) + "…"
+
+
+class Description:
+    def __init__(self, record: Record, publication: Publication) -> None:
+        self.record, self.publication = record, publication
+        self.is_row = record.source == Source.ROW
+        self.language = language_tag(record.language)
+        self.paragraphs = paragraphs(record.text)
+        self.text = "\n".join(self.paragraphs)
+        file_name = "" if self.is_row else one_line(unquote(urlsplit(record.url).path.rpartition("/")[2]))
+        self.title = one_line(record.title) or file_name or f"Record {record.number}"
+        self.friendly_title = one_line(record.friendly_title) or self.title
+        self.schema_type = "WebPage" if "html" in record.media_type else "DigitalDocument"
+
+    @cached_property
+    def _own(self) -> list[Fact]:
+        return own_facts(self.record)
+
+    @property
+    def has_own_summary(self) -> bool:
+        return any(fact.field == f.DESCRIPTION for fact in self._own)
+
+    def _candidates(self) -> Iterator[Fact]:
+        record, rights = self.record, self.publication.rights
+        yield from (fact for fact in self._own if fact.field != f.OTHER_TITLE or fact.value != self.title)
+        values: dict[Field, Iterable[str]] = {
+            f.NAME: [self.friendly_title],
+            f.OTHER_TITLE: [self.title] if self.title != self.friendly_title else [],
+            f.DESCRIPTION: [] if self.has_own_summary else [_excerpt(self.paragraphs, self.title)],
+            f.GENRE: [record.content_type],
+            f.PUBLISHER: [self.publication.publisher],
+            f.INSTITUTION: [record.institution],
+            f.LICENCE if web_address(rights) else f.RIGHTS: [rights],
+            f.LANGUAGE: [self.language],
+            f.MEDIA_TYPE: [record.media_type],
+            f.IMAGE: record.images,
+            f.FULL_TEXT: record.full_texts,
+            f.FOUND_AT: [record.found_at] if self.is_row else [],
+            f.PERSON: record.entities.people,
+            f.PLACE: record.entities.places,
+            f.ORGANISATION: record.entities.organisations,
+            f.DATE: record.entities.dates,
+            f.ISO_DATE: record.iso_dates.values(),
+            f.KEYWORD: record.keywords,
+            f.SEARCH_WORD: [word for word in record.site_keywords + record.synonyms if word not in record.keywords],
+        }
+        yield from (Fact(field, one_line(value)) for field, listed in values.items() for value in listed)
+
+    @cached_property
+    def by_field(self) -> dict[Field, list[Fact]]:
+        """All but the text and the addresses, with no fact twice."""
+        found: dict[Field, dict[str, Fact]] = {}
+        for field, written, lang in self._candidates():
+            if value := web_address(written) if field.kind is Kind.LINK else written:
+                fact = Fact(field, value, (lang or self.language) if field.kind is Kind.TEXT else "")
+                found.setdefault(field, {}).setdefault(value, fact)
+        return {field: list(facts.values()) for field, facts in found.items()}
+
+    def of(self, *fields: Field) -> list[Fact]:
+        return [fact for field in fields for fact in self.by_field.get(field, ())]
+
+    def address(self, page_url: str) -> str:
+        """Its canonical address, given that of its discovery page."""
+        return page_url if self.is_row else web_address(self.record.url)
+
+    def addresses(self, page_url: str) -> list[Fact]:
+        address = self.address(page_url)
+        if friendly := self.record.friendly_url:
+            return [Fact(f.URL, friendly), Fact(f.SAME_AS, address)]
+        return [Fact(f.URL, address)]
+
+    def facts(self, page_url: str) -> list[Fact]:
+        text = [Fact(f.TEXT, self.text, self.language)] if self.text else []
+        return [*self.addresses(page_url), *self.of(*self.by_field), *text]
+
+    def dublin_core(self, address: str) -> list[tuple[str, str, str]]:
+        """Element, value and language. Catalogues list every subject, so only the main names are given."""
+        found = {("title", self.title): self.language, ("identifier", address): ""}
+        for field, facts in self.by_field.items():
+            if field.element:
+                for fact in facts[:DUBLIN_CORE_MENTIONS] if field in _MENTIONS else facts:
+                    found.setdefault((field.element, fact.value), fact.lang)
+        return [(element, value, lang) for (element, value), lang in found.items()]

@@ -1,0 +1,96 @@
+"""The formats that are deployed on a website: a page for each record, an index, sitemaps and redirects."""
+
+from typing import ClassVar, NamedTuple
+
+from dewdrop.export import fields as f
+from dewdrop.export.description import Description
+from dewdrop.export.redirects import Redirects
+from dewdrop.export.sitemaps import Originals, Sitemap
+from dewdrop.export.writer import Writer, render, resource
+
+INDEX_PAGE_SIZE = 100
+
+
+class IndexEntry(NamedTuple):
+    file: str
+    title: str
+    language: str
+    byline: str
+    summary: str
+
+
+def index_file(page: int) -> str:
+    return "index.html" if page == 1 else f"index-{page}.html"
+
+
+class DiscoveryWriter(Writer):
+    suffix: ClassVar[str] = ".html"
+
+    def start(self) -> None:
+        base_url = self.publication.base_url
+        self._sitemap = Sitemap(self.folder, "sitemap", base_url)
+        self._originals = Originals(self.folder, base_url)
+        self._redirects: Redirects | None = None
+        self._entries: list[IndexEntry] = []
+        self.index_page = 1
+
+    def page(self, description: Description, page_url: str) -> bytes:
+        raise NotImplementedError
+
+    def add(self, description: Description) -> None:
+        record, base_url = description.record, self.publication.base_url
+        file = f"{record.number}{self.suffix}"
+        page_url = f"{base_url}{self.folder.name}/{file}"
+        address = description.address(page_url)
+        self._list(file, description)
+        (self.folder / file).write_bytes(self.page(description, page_url))
+        self._sitemap.add(page_url, record.changed)
+        if not description.is_row:
+            self._originals.add(address)
+        if record.friendly_url:
+            self._redirects = self._redirects or Redirects(self.folder, base_url, self.open_files)
+            self._redirects.add(record.number, record.friendly_url, address)
+
+    def _list(self, file: str, description: Description) -> None:
+        if len(self._entries) == INDEX_PAGE_SIZE:
+            self._write_index()
+            self._entries, self.index_page = [], self.index_page + 1
+        credits = (
+            description.of(f.CREATOR, f.CORPORATE_CREATOR)[:3] + description.of(f.ISSUED, f.CREATED, f.LOOSE_DATE)[:1]
+        )
+        summary = "".join(fact.value for fact in description.of(f.DESCRIPTION)[:1])
+        byline = " · ".join(fact.value for fact in credits)
+        self._entries.append(IndexEntry(file, description.title, description.language, byline, summary))
+
+    def _write_index(self) -> None:
+        page, last = self.index_page, max(1, -(-self.total // INDEX_PAGE_SIZE))
+        # Steps of 1, 10, 100 and so on put every record within a few links of the first page.
+        steps = {0, 2, 3, *(10**power for power in range(len(str(last))))}
+        near = {1, last, *(page + sign * step for step in steps for sign in (1, -1))}
+        html = render(
+            "index.html",
+            publication=self.publication,
+            entries=self._entries,
+            first=(page - 1) * INDEX_PAGE_SIZE + 1,
+            total=self.total,
+            page=page,
+            pages=[(number, index_file(number)) for number in sorted(near) if 1 <= number <= last],
+        )
+        (self.folder / index_file(page)).write_bytes(html)
+
+    def finish(self) -> None:
+        self._write_index()
+        self._sitemap.finish()
+        self._originals.finish()
+        if self._redirects:
+            self._redirects.finish()
+        (self.folder / "style.css").write_text(resource("style.css"), encoding="utf-8")
+        steps = render(
+            "DEPLOY.txt",
+            format=self.folder.name,
+            base_url=self.publication.base_url,
+            has_redirects=bool(self._redirects),
+            has_originals=(self.folder / "sitemap-originals.xml").exists(),
+            has_other_sites=self._originals.has_other_sites,
+        )
+        (self.folder / "DEPLOY.txt").write_bytes(steps)

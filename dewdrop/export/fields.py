@@ -1,0 +1,80 @@
+"""The fields of a published record, with their names in schema.org and Dublin Core."""
+
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+SCHEMA = "https://schema.org/"
+DC = "http://purl.org/dc/elements/1.1/"
+DCTERMS = "http://purl.org/dc/terms/"
+
+
+class Kind(StrEnum):
+    TEXT = auto()
+    """Words in some language."""
+    CODE = auto()
+    """A date, number or identifier, which has no language."""
+    LINK = auto()
+
+
+class Field(NamedTuple):
+    label: str
+    schema: str
+    element: str = ""
+    """One of Dublin Core's fifteen elements."""
+    term: str = ""
+    """A narrower term of DCMI's, where there is one."""
+    kind: Kind = Kind.TEXT
+    thing: str = ""
+    """The schema.org type of what the value names, if it is a name."""
+
+
+class Fact(NamedTuple):
+    field: Field
+    value: str
+    lang: str = ""
+
+
+NAME = Field("Title", "name")
+URL = Field("Address", "url", kind=Kind.LINK)
+SAME_AS = Field("Original address", "sameAs", kind=Kind.LINK)
+TEXT = Field("Text", "text")
+DESCRIPTION = Field("Description", "description", "description")
+OTHER_TITLE = Field("Other title", "alternateName", term="alternative")
+CREATOR = Field("Creator", "author", "creator", thing="Person")
+CORPORATE_CREATOR = CREATOR._replace(thing="Organization")
+CONTRIBUTOR = Field("Contributor", "contributor", "contributor", thing="Person")
+ISSUED = Field("Date", "datePublished", "date", "issued", Kind.CODE)
+CREATED = Field("Created", "dateCreated", "date", "created", Kind.CODE)
+MODIFIED = Field("Modified", "dateModified", term="modified", kind=Kind.CODE)
+LOOSE_DATE = Field("Date", "temporal", "date")
+"""A date of the work that has no ISO form, such as "c.1850"."""
+GENRE = Field("Type", "genre", "type")
+MATERIAL = Field("Medium", "material", "format")
+EXTENT = Field("Extent", "size", "format")
+SUBJECT = Field("Subjects", "about", "subject", thing="Thing")
+COVERAGE = Field("Place", "spatialCoverage", "coverage", thing="Place")
+PERIOD = Field("Period", "temporalCoverage", "coverage")
+PART_OF = Field("Part of", "isPartOf", "relation", thing="CreativeWork")
+CITATION = Field("Citation", "creditText", "source", "bibliographicCitation")
+SOURCE = Field("Source", "isBasedOn", "source", thing="CreativeWork")
+RELATION = Field("Related", "citation", "relation")
+IDENTIFIER = Field("Identifier", "identifier", "identifier", kind=Kind.CODE)
+PUBLISHER = Field("Publisher", "publisher", "publisher", thing="Organization")
+INSTITUTION = Field("Institution", "sourceOrganization", "publisher", thing="Organization")
+RIGHTS = Field("Rights", "copyrightNotice", "rights")
+LICENCE = Field("Licence", "license", "rights", "license", Kind.LINK)
+LANGUAGE = Field("Language", "inLanguage", "language", kind=Kind.CODE)
+MEDIA_TYPE = Field("Format", "encodingFormat", "format", kind=Kind.CODE)
+IMAGE = Field("Images", "image", "relation", kind=Kind.LINK)
+FULL_TEXT = Field("Full text", "encoding", "relation", "hasFormat", Kind.LINK)
+FOUND_AT = Field("Search page", "isPartOf", "source", "isPartOf", Kind.LINK)
+
+# What analysis found.
+PERSON = Field("People", "mentions", "subject", thing="Person")
+PLACE = Field("Places", "mentions", "coverage", thing="Place")
+ORGANISATION = Field("Organisations", "mentions", "subject", thing="Organization")
+DATE = Field("Dates", "temporal")
+ISO_DATE = Field("Dates", "temporalCoverage", "coverage", kind=Kind.CODE)
+KEYWORD = Field("Keywords", "keywords", "subject")
+SEARCH_WORD = Field("Search words", "keywords")
+"""Synonyms and the site's keywords, which help a search but would puzzle a reader."""

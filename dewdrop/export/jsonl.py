@@ -1,0 +1,24 @@
+"""JSON Lines: what `dewdrop records` prints, and the `jsonl` format."""
+
+import msgspec
+
+from dewdrop.model import Record
+
+_encode = msgspec.json.Encoder().encode
+# JSON allows these inside strings, but some readers of lines split at them.
+_LINE_BREAKS = [(character.encode(), b"\\u%04x" % ord(character)) for character in "\x85\u2028\u2029"]
+
+
+def line(record: Record, publisher: str = "", rights: str = "") -> bytes:
+    """One record as UTF-8 JSON, ending in a newline."""
+    values = msgspec.structs.asdict(record)
+    values["metadata"] = [
+        {"name": meta.name, "value": meta.value, "scheme": meta.scheme, "lang": meta.lang, "source": meta.source}
+        for meta in record.metadata
+    ]
+    values["problem"] = record.problem and msgspec.structs.asdict(record.problem)
+    values |= {name: value for name, value in (("publisher", publisher), ("rights", rights)) if value}
+    data = _encode(values)
+    for character, escape in _LINE_BREAKS:
+        data = data.replace(character, escape)
+    return data + b"\n"

@@ -1,0 +1,118 @@
+"""The `rdfa` and `jsonld` formats: one page for people, marked up in either of two ways for machines."""
+
+import json
+from html import escape
+from itertools import groupby
+from typing import Any, ClassVar
+
+from markupsafe import Markup
+
+from dewdrop.export import fields as f
+from dewdrop.export.description import Description
+from dewdrop.export.discovery import DiscoveryWriter, index_file
+from dewdrop.export.escaping import one_line
+from dewdrop.export.fields import Fact, Kind
+from dewdrop.export.writer import render
+
+_DETAILS = (
+    *(f.CREATOR, f.CORPORATE_CREATOR, f.CONTRIBUTOR, f.ISSUED, f.LOOSE_DATE, f.CREATED, f.MODIFIED, f.GENRE),
+    *(f.MATERIAL, f.EXTENT, f.SUBJECT, f.COVERAGE, f.PERIOD, f.PART_OF, f.CITATION, f.SOURCE, f.RELATION),
+    *(f.IDENTIFIER, f.FULL_TEXT, f.PUBLISHER, f.INSTITUTION, f.RIGHTS, f.LICENCE),
+)
+_INDEX_TERMS = (f.PERSON, f.PLACE, f.ORGANISATION, f.DATE, f.KEYWORD)
+_UNSEEN = (f.OTHER_TITLE, f.LANGUAGE, f.MEDIA_TYPE, f.IMAGE, f.FOUND_AT, f.ISO_DATE, f.SEARCH_WORD)
+_SCRIPT_SAFE = str.maketrans({character: f"\\u{ord(character):04x}" for character in "<>&"})
+
+
+def _json_value(fact: Fact, language: str) -> Any:
+    if fact.field.kind is Kind.LINK:
+        return fact.value
+    text = fact.value if fact.lang in (language, "") else {"@value": fact.value, "@language": fact.lang}
+    return {"@type": fact.field.thing, "name": text} if fact.field.thing else text
+
+
+def _json_ld(description: Description, page_url: str) -> str:
+    """The context is inline, so that no reader needs the network, and it lets most values be plain strings."""
+    language, record = description.language, description.record
+    context: dict[str, Any] = {"@vocab": f.SCHEMA}
+    if language:
+        context |= {"@language": language, "dateCreated": {"@language": None}, "dateModified": {"@language": None}}
+    values: dict[str, list[Any]] = {}
+    for fact in description.facts(page_url):
+        name, kind, value = fact.field.schema, fact.field.kind, _json_value(fact, language)
+        if kind is Kind.LINK:
+            context[name] = {"@type": "@id"}
+        elif kind is Kind.CODE and language:
+            context[name] = {"@language": None}
+        elif fact.field == f.PERIOD and language:
+            # It shares its property with ISO dates, which have no language.
+            value = {"@value": fact.value, "@language": fact.lang}
+        values.setdefault(name, []).append(value)
+    dates = {"dateCreated": record.created.isoformat(), "dateModified": record.changed.isoformat()}
+    document = {
+        "@context": context,
+        "@type": description.schema_type,
+        "@id": description.address(page_url),
+        **{name: listed[0] if len(listed) == 1 else listed for name, listed in values.items()},
+        "subjectOf": {"@type": "CreativeWork", **dates},
+    }
+    return json.dumps(document, ensure_ascii=False).translate(_SCRIPT_SAFE)
+
+
+class RdfaWriter(DiscoveryWriter):
+    rdfa: ClassVar[bool] = True
+
+    def _element(self, tag: str, fact: Fact, language: str) -> str:
+        """A fact's markup is made here, since a template macro costs ten times as much."""
+        field, value = fact.field, escape(fact.value)
+        lang = f' lang="{fact.lang}"' if fact.lang != language else ""
+        named = f' property="{field.schema}"' if self.rdfa else ""
+        if tag == "meta":
+            is_link = field.kind is Kind.LINK
+            return f'<link{named} href="{value}">' if is_link else f'<meta{named} content="{value}"{lang}>'
+        if field.kind is Kind.LINK:
+            return f'<{tag}><a{named} href="{value}">{value}</a></{tag}>'
+        if field.thing and self.rdfa:
+            return f'<{tag}{named} typeof="{field.thing}"{lang}><span property="name">{value}</span></{tag}>'
+        return f"<{tag}{named}{lang}>{value}</{tag}>"
+
+    def _elements(self, tag: str, facts: list[Fact], description: Description) -> Markup:
+        return Markup("\n".join(self._element(tag, fact, description.language) for fact in facts))
+
+    def _groups(self, tag: str, facts: list[Fact], description: Description) -> list[tuple[str, Markup]]:
+        groups = groupby(facts, lambda fact: fact.field.label)
+        return [(label, self._elements(tag, list(group), description)) for label, group in groups]
+
+    def page(self, description: Description, page_url: str) -> bytes:
+        record, address = description.record, description.address(page_url)
+        summaries = description.of(f.DESCRIPTION)
+        shown = summaries if description.has_own_summary else []
+        unseen = [*description.addresses(page_url), *description.of(*_UNSEEN), *([] if shown else summaries)]
+        tags = [(f"DC.{element}", value) for element, value, _ in description.dublin_core(address)]
+        tags += [(meta.name, meta.value) for meta in record.metadata if meta.name.startswith("citation_")]
+        tags += [("description", fact.value) for fact in summaries[:1]]
+        if keywords := description.of(f.SUBJECT, f.KEYWORD, f.SEARCH_WORD):
+            tags.append(("keywords", ", ".join(dict.fromkeys(fact.value for fact in keywords))))
+        head = (f'<meta name="{escape(one_line(name))}" content="{escape(one_line(value))}">' for name, value in tags)
+        return render(
+            "record.html",
+            rdfa=self.rdfa,
+            vocabulary=f.SCHEMA,
+            publication=self.publication,
+            description=description,
+            record=record,
+            address=address,
+            index=index_file(self.index_page),
+            tags=Markup("\n".join(head)),
+            json_ld="" if self.rdfa else Markup(_json_ld(description, page_url)),
+            unseen=self._elements("meta", unseen, description) if self.rdfa else "",
+            summary=self._elements("p", shown, description),
+            images=[fact.value for fact in description.of(f.IMAGE)[:1]],
+            details=self._groups("dd", description.of(*_DETAILS), description),
+            terms=self._groups("li", description.of(*_INDEX_TERMS), description),
+            text=Markup("<p>" + escape(description.text).replace("\n", "</p>\n<p>") + "</p>"),
+        )
+
+
+class JsonLdWriter(RdfaWriter):
+    rdfa = False
