@@ -1,0 +1,193 @@
+"""Labelled rows, such as "Artist: Turner", however a page lays them out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import groupby
+
+from dewdrop.analysis.template_counts import MIN_PAGES, Feature, Peers, is_link, key
+from dewdrop.extract.blocks import CELLS, HEADINGS
+from dewdrop.model import Block, Meta
+
+MAX_LABEL = 40
+MAX_VALUE_BLOCKS = 60
+SHORT = 120
+
+# Words that label a catalogue's fields in English, German and French. A site teaches its own others.
+_FIELDS = re.compile(
+    r"(?:title|author|artist|creator|maker|photographer|engraver|composer|editor|contributor|publisher|date|year|period"
+    r"|subject|keyword|description|abstract|note|medium|material|technique|dimension|extent|format|language|place"
+    r"|location|collection|repository|provenance|reference|identifier|shelfmark|source|rights|coverage|genre|isbn|issn"
+    r"|doi|journal|credit line|date (?:created|issued|made|published|of \w+)|publication (?:date|year)"
+    r"|(?:accession|call|catalogue|inventory|object|reference) (?:number|no\.?|code)"
+    r"|titel|autor|verfasser|künstler|urheber|herausgeber|verlag|datum|datierung|jahr|ort|schlagwörter|beschreibung"
+    r"|signatur|sprache|titre|auteur|artiste|créateur|éditeur|année|lieu|sujet|mots-clés|résumé|cote|langue)(?:s|\(s\))?"
+)
+_INLINE = re.compile(r"([^\W\d][^:：,;!?=\"“]{0,39}?) ?(?::\s|：)\s*(\S.*)")
+_LABEL = re.compile(r"[^\W\d][^:：,;!?=\"“]*")
+_LABEL_CLASS = re.compile(r"\.[\w-]*(?:label|key|term)[\w-]*$", re.I)
+
+
+class Layout(Enum):
+    CELLS = auto()
+    INLINE = auto()
+    STACKED = auto()
+
+
+@dataclass(slots=True)
+class Row:
+    """It covers blocks[start:end]."""
+
+    start: int
+    end: int
+    label: str
+    values: list[Block]
+    layout: Layout
+    is_known: bool
+
+    @property
+    def value(self) -> str:
+        texts = [block.text for block in self.values]
+        return "".join(text + (" " if text[-1] in ".,;:!?" else "; ") for text in texts[:-1]) + "".join(texts[-1:])
+
+
+def is_field(label: str) -> bool:
+    return bool(_FIELDS.fullmatch(label.lower()))
+
+
+def _label(block: Block) -> str:
+    if len(block.text) > MAX_LABEL:
+        return ""
+    label = block.text.rstrip(" :：")
+    if label.count(" ") > 4 or not _LABEL.fullmatch(label):
+        return ""
+    return label if not is_link(block) or (block.text[-1] == ":" and is_field(label)) else ""
+
+
+def label_features(blocks: list[Block]) -> Iterator[int]:
+    for block in blocks:
+        if match := _inline(block):
+            yield key(Feature.LABEL, match[1])
+
+
+def _inline(block: Block) -> re.Match[str] | None:
+    text = block.text
+    if (":" not in text and "：" not in text) or block.tag in HEADINGS or block.linked >= len(text) - 1:
+        return None
+    match = _INLINE.match(text)
+    return match if match and match[1].count(" ") <= 3 else None
+
+
+def find_tables(blocks: list[Block], keys: list[int], peers: Peers) -> list[list[Row]]:
+    """Runs of labelled rows. A label is trusted if catalogues use it, the site repeats it or the markup marks it."""
+    tables: list[list[Row]] = []
+    finder = _Finder(blocks, keys, peers)
+    end = 0
+    for index, block in enumerate(blocks):
+        if index < end or (len(block.text) > MAX_LABEL and ":" not in block.text and "：" not in block.text):
+            continue
+        if row := finder.row_at(index):
+            if tables and end == index:
+                tables[-1].append(row)
+            else:
+                tables.append([row])
+            end = row.end
+    return [table for table in tables if _is_convincing(table, blocks)]
+
+
+def _is_convincing(table: list[Row], blocks: list[Block]) -> bool:
+    """A sentence may begin "Note:" and a chapter may be headed "Description", so those need company."""
+    filled = [row for row in table if row.values]
+    if len(filled) != 1:
+        return bool(filled)
+    row = filled[0]
+    if row.layout is Layout.CELLS:
+        return row.is_known or len(table) > 1 or not blocks[row.start].place
+    is_marked = row.layout is Layout.INLINE or blocks[row.start].text[-1] == ":"
+    return row.is_known and is_marked and len(row.value) <= SHORT and not row.label.lower().startswith("note")
+
+
+@dataclass
+class _Finder:
+    blocks: list[Block]
+    keys: list[int]
+    peers: Peers
+
+    def row_at(self, index: int) -> Row | None:
+        block = self.blocks[index]
+        label = _label(block) if block.place or not block.row else block.text.rstrip(" :")
+        if label and block.row and block.tag in CELLS and (row := self._cells(index, label)):
+            return row
+        if match := _inline(block):
+            is_known = is_field(match[1])
+            if is_known or (block.place and self._is_habit(key(Feature.LABEL, match[1]))):
+                value = Block(match[2], block.place, block.tag, min(block.linked, len(match[2])), block.row)
+                return Row(index, index + 1, match[1], [value], Layout.INLINE, is_known)
+        return self._stacked(index) if label and block.tag != "th" else None
+
+    def _is_habit(self, feature: int) -> bool:
+        return self.peers.count(feature) >= MIN_PAGES and self.peers.share(feature) >= 0.05
+
+    def _cells(self, index: int, label: str) -> Row | None:
+        blocks, block = self.blocks, self.blocks[index]
+        is_marked = block.tag == "th" or block.text[-1] == ":" or not block.place
+        is_known = is_field(label)
+        if not (is_marked or is_known or self._is_habit(self.keys[index])):
+            return None
+        if not is_marked and index and blocks[index - 1].row == block.row:
+            return None
+        end = index + 1
+        while end < len(blocks) and blocks[end].row == block.row:
+            following = blocks[end]
+            if end == index + 1:
+                if following.tag not in ("td", "dd") and block.place:
+                    return None
+            elif following.tag in CELLS and following.tag != "dd" and block.place:
+                # A third cell begins either another pair or the rest of a table of data.
+                if following.text[-1] != ":" and not (following.tag == block.tag == "th"):
+                    return None
+                break
+            if following.tag in HEADINGS or end - index > MAX_VALUE_BLOCKS:
+                return None
+            end += 1
+        if end == index + 1 and not (is_known or self._is_habit(self.keys[index])):
+            return None
+        return Row(index, end, label, blocks[index + 1 : end], Layout.CELLS, is_known)
+
+    def _stacked_label(self, index: int) -> str:
+        block = self.blocks[index]
+        label = _label(block)
+        if not label or is_field(label):
+            return label
+        is_marked = block.text[-1] == ":" or _LABEL_CLASS.search(block.place)
+        return label if is_marked and self._is_habit(self.keys[index]) else ""
+
+    def _stacked(self, index: int) -> Row | None:
+        """A label on a line of its own, above its value or its list of short values."""
+        if not (label := self._stacked_label(index)):
+            return None
+        blocks, end = self.blocks, index + 1
+        while end < len(blocks) and end - index <= MAX_VALUE_BLOCKS:
+            block = blocks[end]
+            if block.tag in HEADINGS or block.tag in CELLS or block.row != blocks[index].row:
+                break
+            if self._stacked_label(end) or ((match := _inline(block)) and is_field(match[1])):
+                break
+            is_listed = block.place == blocks[index + 1].place != blocks[index].place and block.place.count("/")
+            if end > index + 1 and not (is_listed and max(len(block.text), len(blocks[end - 1].text)) <= SHORT):
+                break
+            end += 1
+        if end == index + 1 and blocks[index].text[-1] != ":":
+            return None
+        return Row(index, end, label, blocks[index + 1 : end], Layout.STACKED, is_field(label))
+
+
+def as_metadata(rows: list[Row]) -> list[Meta]:
+    """Nothing if the labels come round again, for then the page lists many things and the rows are not its own."""
+    filled = [row for row in rows if row.values]
+    labels = [label for label, _ in groupby(row.label for row in filled)]
+    returning = {label for label in labels if labels.count(label) > 1} if len(labels) <= 100 else set(labels)
+    if len(returning) > 1:
+        return []
+    return [Meta(row.label, row.value, source="row") for row in filled if row.label not in returning]

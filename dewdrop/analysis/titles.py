@@ -1,0 +1,133 @@
+"""A title of its own for each record."""
+
+import re
+from collections.abc import Iterator
+
+from dewdrop.analysis.template_counts import Feature, Peers, key, without_numbers
+from dewdrop.extract.blocks import HEADINGS
+from dewdrop.extract.strings import file_name, opening_title, shorten
+from dewdrop.model import Block, Document, Meta
+
+SITE_NAME_SHARE = 0.5
+COMMON_SHARE = 0.2
+OPENING_BLOCKS = 12
+
+_SEPARATOR = re.compile(r" (?:[-–—·•»«›>/~]|--|::|>>) | ?\| ?| ?:{1,2} | (?=[\[(][^\[(]+[\])]$)")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_PLACEHOLDER = re.compile(
+    r"untitled(?: document| page|[ -]\d+)?|(?:new )?page(?: \d| title)?|no title|title|document|insert title here"
+    r"|unbenanntes dokument|neue seite \d|(?:document |page )?sans (?:titre|nom)|nouvelle page \d|\W*",
+    re.I,
+)
+_PAGE_NAME = re.compile(r"[a-z0-9]+(?:[-_:.][a-z0-9]+)*")
+_STATED = ("citation_title", "dc.title", "dcterms.title", "eprints.title", "og:title", "headline")
+_TITLE_LABELS = ("title", "titel", "titre", "judul", "título", "titolo", "object title", "item title")
+_NAME_LABELS = ("name", "nom", "full name", "object name")
+
+
+def title_features(document: Document) -> Iterator[int]:
+    title = document.title
+    yield key(Feature.TITLE, title)
+    yield key(Feature.TITLE_PATTERN, without_numbers(title))
+    yield key(Feature.TITLE_PART, title)
+    for match in _SEPARATOR.finditer(title):
+        yield key(Feature.TITLE_PART, title[: match.start()])
+        yield key(Feature.TITLE_PART, title[match.end() :])
+    for stated in _stated_titles(document):
+        yield key(Feature.STATED_TITLE, stated)
+    for block in document.blocks[:200]:
+        if block.tag in HEADINGS:
+            yield key(Feature.HEADING_PATTERN, without_numbers(block.text))
+
+
+def _stated_titles(document: Document) -> list[str]:
+    stated = {name: meta.value for meta in reversed(document.metadata) if (name := meta.name.lower()) in _STATED}
+    return [stated[name] for name in _STATED if name in stated]
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).casefold()
+
+
+def file_title(url: str, document: Document, peers: Peers) -> str:
+    """Files made from one template inherit its title, and papers on one letterhead begin alike."""
+    if not document.title:
+        return opening_title(document.blocks, url)
+    if peers.count(key(Feature.TITLE, document.title)) < 3 or any(block.row for block in document.blocks[:1]):
+        return document.title
+    own = [block for block in document.blocks[:OPENING_BLOCKS] if peers.count(key(Feature.TEXT, block.text)) < 3]
+    return own[0].text if own and 8 <= len(own[0].text) <= 120 else f"{document.title} ({file_name(url)})"
+
+
+def page_title(url: str, document: Document, content: list[Block], rows: list[Meta], peers: Peers) -> str:
+    """`content` is the page without its template."""
+    headings = [block for block in content[:OPENING_BLOCKS] if block.tag in HEADINGS]
+    title = _without_site_name(document.title, document, peers)
+    # A heading that says what the title says confirms it, and is often better written.
+    for wording in (title, document.title):
+        letters = _letters(wording)
+        if agreeing := next((block.text for block in headings if letters and _letters(block.text) == letters), ""):
+            if not _is_common(key(Feature.HEADING_PATTERN, without_numbers(agreeing)), peers):
+                return shorten(agreeing)
+            return shorten(_labelled_title(rows) or _own_heading(headings, peers) or agreeing)
+    title_key = key(Feature.TITLE, document.title)
+    is_useless = bool(_PLACEHOLDER.fullmatch(title)) or _is_common(title_key, peers)
+    is_weak = (
+        peers.count(title_key) > 1
+        or _is_common(key(Feature.TITLE_PATTERN, without_numbers(document.title)), peers)
+        or bool(_PAGE_NAME.fullmatch(title))
+    )
+    stated = (
+        _without_site_name(text, document, peers)
+        for text in _stated_titles(document)
+        if not _is_common(key(Feature.STATED_TITLE, text), peers)
+    )
+    if not (is_useless or is_weak):
+        # A title may be the stated one with a date or an author added, or cut short.
+        start = title.rstrip(". …")
+        return shorten(next((text for text in stated if text.startswith(start) or title.startswith(text)), title))
+    better = next(stated, "") or _labelled_title(rows) or _own_heading(headings if is_useless else headings[:1], peers)
+    if is_useless and not better:
+        better = headings[0].text if headings else _first_line(content, peers)
+    return shorten(better or title or file_name(url))
+
+
+def _is_common(feature: int, peers: Peers) -> bool:
+    return peers.share(feature) >= COMMON_SHARE
+
+
+def _without_site_name(title: str, document: Document, peers: Peers) -> str:
+    names = {meta.value for meta in document.metadata if meta.name == "og:site_name"}
+
+    def is_site_name(part: str) -> bool:
+        feature = key(Feature.TITLE_PART, part)
+        if part in names or peers.share(feature) >= SITE_NAME_SHARE:
+            return True
+        return peers.site.pages <= 4 and peers.count(feature) > max(1, peers.count(key(Feature.TITLE, title)))
+
+    separators = list(_SEPARATOR.finditer(title))
+    end = next(
+        (match.start() for match in separators if match.start() and is_site_name(title[match.end() :])), len(title)
+    )
+    starts = (
+        match.end() for match in reversed(separators) if match.end() < end and is_site_name(title[: match.start()])
+    )
+    return title[next(starts, 0) : end]
+
+
+def _own_heading(headings: list[Block], peers: Peers) -> str:
+    own = [block for block in headings if peers.share(key(Feature.HEADING_PATTERN, without_numbers(block.text))) < 0.5]
+    return min(own, key=lambda block: block.tag).text if own else ""
+
+
+def _labelled_title(rows: list[Meta]) -> str:
+    """Beside a person's name, "Title" is Dr or Professor."""
+    labelled = {meta.name.lower(): meta.value for meta in reversed(rows)}
+    return next((labelled[label] for label in (*_NAME_LABELS, *_TITLE_LABELS) if label in labelled), "")
+
+
+def _first_line(content: list[Block], peers: Peers) -> str:
+    """Old pages make their headings with <font> and <b>."""
+    lines = (block.text for block in content[:4] if block.tag != "label" and any(map(str.isalpha, block.text)))
+    line = next((text for text in lines if not _is_common(key(Feature.TEXT, text), peers)), "")
+    return line if len(line) <= 120 else shorten(line, 80)
