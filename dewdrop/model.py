@@ -13,7 +13,10 @@ from typing import Any
 from msgspec import Struct, field
 
 Progress = Callable[[str, int, int | None], None]
-"""Told what is being done, how much of it is done, and how much there is in all if that is known."""
+"""Told what is being done, how much of it is done, and how much there is in all if that is known.
+
+The step may end in a colon and figures that change as it goes.
+"""
 
 
 def no_progress(step: str, done: int, total: int | None) -> None:
@@ -62,6 +65,7 @@ class Reason(StrEnum):
     BAD_ADDRESS = "bad-address", "not a usable address"
     REDIRECTED = "redirected", "redirects to another address"
     SAME_PAGE = "same-page", "another address for a page already read"
+    OWN_RECORD = "own-record", "one of Dewdrop's own discovery pages"
     NOINDEX = "noindex", "marked noindex"
     LISTING = "listing", "a results page, listing, feed or sitemap, read for its links"
     OFF_TOPIC = "off-topic", "not on the topic"

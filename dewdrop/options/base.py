@@ -4,13 +4,16 @@ import difflib
 import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, TypeVar, cast, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic.fields import FieldInfo
 
 from dewdrop.errors import UsageError
 
 MAX_FILE_BYTES = 50_000_000
+
+Part = TypeVar("Part", bound="Options")
 
 
 def _split_commas(value: Any) -> Any:
@@ -53,13 +56,20 @@ class Options(BaseModel):
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], where: str = "") -> Self:
-        """Validate values from any front end. `where` names the file that they came from."""
+        """Validate values from any front end. `where` names the file that they came from.
+
+        The value `profile` names a file of further values, which the given ones override.
+        """
         values = {normal_name(name): value for name, value in given.items()}
+        profile = values.pop("profile", None)
+        inherited = read_profile(profile, cls) if profile else {}
         try:
-            return cls.model_validate(values)
+            return cls.model_validate(inherited | values)
         except ValidationError as error:
             fault = error.errors()[0]
             name = str(fault["loc"][0]) if fault["loc"] else ""
+            if name in inherited and name not in values:
+                where = str(profile)
             if fault["type"] == "extra_forbidden":
                 raise unknown_option(name, cls.model_fields, where) from None
             message = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
@@ -67,6 +77,11 @@ class Options(BaseModel):
             if fault["type"] == "missing":
                 raise UsageError(f"{label} is missing.") from None
             raise UsageError(f"{label} cannot be {fault['input']!r}: {message}." if name else f"{message}.") from None
+
+    def part(self, group: type[Part]) -> Part:
+        """Just one of the groups that these options combine."""
+        chosen = self.model_fields_set & set(group.model_fields)
+        return cast(Part, group.model_construct(chosen, **{name: getattr(self, name) for name in group.model_fields}))
 
     def given(self) -> dict[str, Any]:
         """The values that the user chose, as JSON."""
@@ -106,3 +121,23 @@ def read_toml(path: str | Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = ' Use straight quotes ("), not curly ones.' if {"“", "”"} & set(text) else ""
         raise UsageError(f"{path} is not valid TOML: {error}.{hint}") from None
+
+
+def read_profile(path: str | Path, options: type[Options]) -> dict[str, Any]:
+    """A profile's values, checked. Headings such as `[crawl]` are allowed and mean nothing."""
+    values: dict[str, Any] = {}
+    for heading, section in read_toml(path).items():
+        for written, value in (section if isinstance(section, dict) else {heading: section}).items():
+            if (name := normal_name(written)) in values:
+                raise UsageError(f"{name} is set twice in {path}.")
+            if name not in options.model_fields:
+                raise unknown_option(name, options.model_fields, str(path))
+            beside = Path(path).parent / value if isinstance(value, str) else None
+            names_file = beside and "FILE" in metavar(options.model_fields[name]) and beside.is_file()
+            values[name] = str(beside) if names_file else value
+    return values
+
+
+def metavar(field: FieldInfo) -> str:
+    """What help text calls an option's value, if it has a name of its own."""
+    return str(field.json_schema_extra.get("metavar", "")) if isinstance(field.json_schema_extra, dict) else ""

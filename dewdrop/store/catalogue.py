@@ -19,7 +19,7 @@ _WHOLE = select(records, contents.c.document, contents.c.analysis, contents.c.co
 )
 
 
-def _record(row: Row, base_url: str, site_keywords: list[str]) -> Record:
+def _record(row: Row, base_url: str, row_page: str, site_keywords: list[str]) -> Record:
     document, correction = row.document, row.correction or Correction()
     analysis: Analysis = row.analysis or Analysis(document.title, document.text, document.language)
     title, friendly_title, entities = correction.title or analysis.title, analysis.friendly_title, analysis.entities
@@ -29,7 +29,7 @@ def _record(row: Row, base_url: str, site_keywords: list[str]) -> Record:
         friendly_title = title
     return Record(
         number=row.number,
-        url=f"{base_url}rdfa/{row.number}.html" if row.source == Source.ROW else row.url,
+        url=base_url + row_page.format(row.number) if row.source == Source.ROW else row.url,
         title=title,
         text=analysis.text,
         language=analysis.language,
@@ -64,9 +64,10 @@ class Catalogue:
     def where(self, condition: ColumnElement[bool]) -> Iterator[Record]:
         """For other store modules: the records that meet a condition on the `records` table, by number."""
         base_url = self._notes.get(WORKSPACE, "base_url", "")
+        row_page = self._notes.get(WORKSPACE, "row_page", "rdfa/{}.html")
         site_keywords = self._notes.get(WORKSPACE, "site_keywords", [])
         for row in self._db.stream(_WHOLE.where(condition), records.c.number, batch=50):
-            yield _record(row, base_url, site_keywords)
+            yield _record(row, base_url, row_page, site_keywords)
 
     def published(self) -> Iterator[Record]:
         return self.where(PUBLISHED)

@@ -120,6 +120,12 @@ class Records:
         row = self._db.row(_BY_KEY, {"key": key})
         return row.number if row else None
 
+    def addresses(self, crawl: str) -> Iterator[tuple[str, str, str]]:
+        """The key, address and content hash of each of a crawl's records, duplicates included."""
+        query = select(records.c.number, records.c.key, records.c.url, records.c.content_hash)
+        rows = self._db.stream(query.where(records.c.crawl + "" == crawl, ~records.c.gone), records.c.number)
+        return ((row.key, row.url, row.content_hash) for row in rows)
+
     def unseen(self, crawl: Crawl) -> Iterator[tuple[str, str, Source]]:
         """The key, address and source of each of a crawl's records that this round has not met."""
         query = select(records.c.number, records.c.key, records.c.url, records.c.source).where(

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, inspect
+from sqlalchemy import Connection, inspect
 
 from dewdrop import store
 from dewdrop.errors import DewdropError, UsageError
-from dewdrop.store import schema
+from dewdrop.store import location, schema
 from dewdrop.store.catalogue import Catalogue
 from dewdrop.store.crawls import Crawls
 from dewdrop.store.database import Database
@@ -22,23 +22,22 @@ from dewdrop.store.pages import Pages
 from dewdrop.store.queue import Queue
 from dewdrop.store.records import Records
 
-DATABASE_FILE = "workspace.db"
 LOG_FILE = "dewdrop.log"
 
 
 class Workspace:
     """Opening one takes no lock; a job that writes holds `lock()`."""
 
-    def __init__(self, folder: str | Path, create: bool = False) -> None:
+    def __init__(self, folder: str | Path, create: bool = False, database: str = "") -> None:
         self.folder = Path(folder).expanduser().absolute()
-        if create:
+        if create or database:
             try:
                 self.folder.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise UsageError(f"{folder} cannot be used as a workspace: {error.strerror}.") from None
         elif not self.exists(self.folder):
             raise UsageError(f"{folder} is not a workspace. Give the folder that `dewdrop crawl` made, with -w.")
-        self.db = Database(URL.create("sqlite", database=str(self.folder / DATABASE_FILE)))
+        self.db = Database(location.database_url(self.folder, database))
         self.notes = Notes(self.db)
         self.jobs = Jobs(self.db)
         self.crawls = Crawls(self.db)
@@ -48,10 +47,12 @@ class Workspace:
         self.catalogue = Catalogue(self.db, self.notes)
         self._lock = FileLock(self.folder / ".lock", thread_local=False)
         self._check_format()
+        if database:
+            location.remember(self.folder, database)
 
     @staticmethod
     def exists(folder: Path) -> bool:
-        return (folder / DATABASE_FILE).is_file()
+        return any((folder / name).is_file() for name in (location.SQLITE_FILE, location.POINTER_FILE))
 
     def _check_format(self) -> None:
         with self.db.transaction() as connection:
@@ -68,9 +69,8 @@ class Workspace:
     def _create_tables(self, connection: Connection) -> None:
         for module in pkgutil.iter_modules(store.__path__):
             importlib.import_module(f"{store.__name__}.{module.name}")
-        if self.db.is_sqlite:
-            # Two processes may both find the database empty; the second waits here.
-            connection.exec_driver_sql("begin immediate")
+        # Two processes may both find the database empty; the second waits here.
+        connection.exec_driver_sql("begin immediate" if self.db.is_sqlite else "select pg_advisory_xact_lock(0)")
         schema.metadata.create_all(connection)
         self.notes.put(WORKSPACE, "format", schema.FORMAT_VERSION)
 

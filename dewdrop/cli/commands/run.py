@@ -1,0 +1,23 @@
+from typing import Any
+
+import click
+
+from dewdrop.cli.arguments import options_of, profile_option
+from dewdrop.cli.crawling import crawl_site
+from dewdrop.options.analysis import AnalysisOptions
+from dewdrop.options.crawl import CrawlOptions
+from dewdrop.options.export import ExportOptions
+from dewdrop.options.forms import FormOptions
+from dewdrop.options.spider import PlaceOptions
+
+
+@click.command("run")
+@click.argument("url", required=False)
+@options_of(PlaceOptions, CrawlOptions, FormOptions, AnalysisOptions, ExportOptions)
+@profile_option
+def command(**flags: Any) -> None:
+    """Do the whole job: crawl, analyse, export and report.
+
+    Without -w, the workspace is a new folder named after the site. The same command resumes a job that was stopped.
+    """
+    crawl_site(flags, publish=True)

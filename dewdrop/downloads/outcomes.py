@@ -1,0 +1,75 @@
+"""What an answer, or the lack of one, means."""
+
+from http import HTTPStatus
+
+from scrapy import exceptions
+from scrapy.http import Response
+
+from dewdrop.model import Page, Problem, Reason
+from dewdrop.urls import resolve
+
+REDIRECTS = (301, 302, 303, 307, 308)
+PASSING = (Reason.SERVER_ERROR, Reason.UNREACHABLE, Reason.TIMEOUT)
+"""Failures that may be over by the next try."""
+
+_TLS_CAUSES = {
+    "certificate verify failed": "its certificate is expired, self-signed or from an unknown authority",
+    "VerificationError": "its certificate is for another name",
+    "CertificateError": "its certificate is for another name",
+    "SSL routines": "it offers only outdated encryption, or none",
+}
+
+
+class Refused(exceptions.IgnoreRequest):
+    """A request was not sent, or was given up."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(str(problem))
+        self.problem = problem
+
+
+def page_of(response: Response) -> Page:
+    headers = {
+        name.decode("latin-1").lower(): b", ".join(values).decode("latin-1").replace("\0", "")
+        for name, values in response.headers.items()
+        if values and name != b"Set-Cookie"
+    }
+    return Page(response.url, response.body, headers.get("content-type", ""), response.status, headers)
+
+
+def location(page: Page) -> str | None:
+    """Where a redirect leads, if it is one and leads to a web address."""
+    if page.status not in REDIRECTS or "location" not in page.headers:
+        return None
+    # The header's bytes go back to the server as they came.
+    escaped = "".join(letter if letter.isascii() else f"%{ord(letter):02X}" for letter in page.headers["location"])
+    return resolve(page.url, escaped)
+
+
+def status_problem(status: int) -> Problem | None:
+    if 200 <= status < 300:
+        return None
+    detail = f"HTTP {status} {next((known.phrase for known in HTTPStatus if known == status), '')}".strip()
+    if status >= 500 or status in (408, 429):
+        return Problem(Reason.SERVER_ERROR, detail)
+    return Problem(Reason.BROKEN if status in (404, 410) or status < 400 else Reason.REFUSED, detail)
+
+
+def diagnose(error: BaseException) -> Problem:
+    if isinstance(error, Refused):
+        return error.problem
+    if isinstance(error, exceptions.DownloadTimeoutError):
+        return Problem(Reason.TIMEOUT, "see --timeout")
+    if isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in str(error):
+        return Problem(Reason.TOO_LARGE, "see --max-size")
+    if isinstance(error, exceptions.CannotResolveHostError):
+        return Problem(Reason.UNREACHABLE, "no such host was found")
+    if isinstance(error, exceptions.DownloadConnectionRefusedError):
+        return Problem(Reason.UNREACHABLE, "it refused the connection")
+    described = f"{error!r} {[repr(reason.value) for reason in getattr(error.__cause__, 'reasons', ())]}"
+    for sign, cause in _TLS_CAUSES.items():
+        if sign in described:
+            return Problem(Reason.CERTIFICATE, f"{cause}; if you trust the site, add --insecure")
+    if isinstance(error, exceptions.DownloadFailedError):
+        return Problem(Reason.UNREACHABLE, "the connection broke, or the answer was not HTTP")
+    return Problem(Reason.UNREACHABLE, str(error)[:200] or type(error).__name__)

@@ -1,0 +1,41 @@
+"""Jobs on a stored crawl."""
+
+from dewdrop.errors import DewdropError
+from dewdrop.model import Progress
+from dewdrop.options.analysis import AnalysisOptions
+from dewdrop.options.export import ExportOptions
+from dewdrop.options.spider import SpiderOptions
+from dewdrop.stages.job import running
+from dewdrop.store.notes import WORKSPACE
+from dewdrop.store.workspace import Workspace
+
+
+def _check_not_empty(workspace: Workspace) -> None:
+    if not next(workspace.catalogue.all(), None):
+        raise DewdropError(f"{workspace.folder} holds no records. Crawl a site first.")
+
+
+def analyse(workspace: Workspace, options: SpiderOptions, progress: Progress) -> None:
+    from dewdrop.stages.analyse import analyse
+
+    with running(workspace, "analyse", progress) as job:
+        _check_not_empty(workspace)
+        if options.base_url:
+            workspace.notes.put(WORKSPACE, "base_url", options.base_url)
+        analyse(workspace, options.part(AnalysisOptions), job.progress)
+
+
+def export(workspace: Workspace, options: SpiderOptions, progress: Progress) -> None:
+    """An analysis option that differs from the last analysis's runs the analysis again first."""
+    from dewdrop.stages.export import export
+
+    with running(workspace, "export", progress) as job:
+        _check_not_empty(workspace)
+        last = workspace.notes.get(WORKSPACE, "analysis_options", {})
+        asked = options.part(AnalysisOptions).given()
+        defaults = AnalysisOptions().model_dump(mode="json")
+        if any((defaults | last)[name] != value for name, value in asked.items()):
+            from dewdrop.stages.analyse import analyse
+
+            analyse(workspace, AnalysisOptions.parse(last | asked), job.progress)
+        export(workspace, options.part(ExportOptions), job.progress)

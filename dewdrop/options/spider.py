@@ -1,0 +1,57 @@
+"""All that a spider can be told, from the groups that make it up."""
+
+from pathlib import Path
+
+from pydantic import Field, field_validator
+from slugify import slugify
+
+from dewdrop.errors import UsageError
+from dewdrop.options.analysis import AnalysisOptions
+from dewdrop.options.base import Options
+from dewdrop.options.crawl import CrawlOptions
+from dewdrop.options.export import ExportOptions
+from dewdrop.options.forms import FormOptions
+from dewdrop.urls import Scope, typed_address
+
+
+class PlaceOptions(Options):
+    workspace: str = Field("", description="The folder for this collection.", json_schema_extra={"metavar": "DIR"})
+    database: str = Field(
+        "",
+        description="Keep the collection in PostgreSQL: postgresql://USER@HOST/NAME. Remembered.",
+        json_schema_extra={"metavar": "URL"},
+        repr=False,
+    )
+
+
+class SpiderOptions(ExportOptions, AnalysisOptions, CrawlOptions, PlaceOptions):
+    def folder(self) -> Path:
+        """The workspace."""
+        if not self.workspace:
+            raise UsageError("Name a folder for the collection, with -w DIR (or -a workspace=DIR).")
+        return Path(self.workspace)
+
+    def creates_workspace(self) -> bool:
+        """Whether these options say enough to begin a collection."""
+        return True
+
+
+class SiteOptions(FormOptions, SpiderOptions):
+    url: str = Field("", description="The site's address. It can be left out for a workspace that has one.")
+
+    @field_validator("url")
+    @classmethod
+    def _valid(cls, value: str) -> str:
+        if value:
+            typed_address(value)
+        return value
+
+    def folder(self) -> Path:
+        if self.workspace:
+            return Path(self.workspace)
+        if not self.url:
+            raise UsageError("Give the address of a site to crawl.")
+        return Path("dewdrop-" + slugify(str(Scope.of(typed_address(self.url))), max_length=100))
+
+    def creates_workspace(self) -> bool:
+        return bool(self.url)

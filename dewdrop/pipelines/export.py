@@ -1,0 +1,27 @@
+"""Ends a crawl: judges whether it worked and, if asked to, analyses and exports its records."""
+
+from scrapy import signals
+
+from dewdrop.downloads.component import Component
+
+
+class ExportPipeline(Component):
+    def open_spider(self) -> None:
+        # `close_spider` is not told why the spider closed, and runs before the other pipelines have let go.
+        self.crawler.signals.connect(self._finish, signals.spider_closed)
+
+    async def _finish(self, reason: str) -> None:
+        spider = self.spider
+        spider.workers.close()
+        await spider.browser.close()
+        if spider.error or reason != "finished":
+            return
+        try:
+            spider.conclude()
+            if spider.publish:
+                from dewdrop.stages.publish import publish
+
+                publish(spider.workspace, spider.options, spider.job.progress)
+        except Exception as error:
+            # Scrapy would log it and exit 0.
+            spider.abort(error)

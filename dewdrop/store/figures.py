@@ -1,0 +1,65 @@
+"""Counts of what a workspace holds."""
+
+from collections import Counter
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, func, select
+
+from dewdrop.model import Problem, Reason
+from dewdrop.store.catalogue import DISTINCT, PUBLISHED
+from dewdrop.store.database import Database
+from dewdrop.store.schema import contents, crawls, fetches, records, tasks
+
+
+class Changes(Struct):
+    """What the latest refresh found."""
+
+    new: int
+    changed: int
+    gone: int
+
+
+class Figures:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def _count(self, *conditions: ColumnElement[bool]) -> int:
+        return int(self._db.value(select(func.count()).select_from(records).where(*conditions)))
+
+    def published_by(self, column: str) -> dict[str, int]:
+        """By `source` or `media_type`, commonest first."""
+        rows = self._db.rows(select(records.c[column], func.count()).where(PUBLISHED).group_by(records.c[column]))
+        return dict(Counter({row[0]: row[1] for row in rows}).most_common())
+
+    def duplicates(self) -> int:
+        return self._count(~DISTINCT, ~records.c.gone)
+
+    def withheld(self) -> int:
+        return self._count(DISTINCT, ~records.c.gone, records.c.withheld)
+
+    def unanalysed(self) -> int:
+        return self._count(PUBLISHED, contents.c.number == records.c.number, contents.c.analysis.is_(None))
+
+    def requests(self) -> int:
+        return int(self._db.value(select(func.count()).select_from(fetches)))
+
+    def flagged(self) -> dict[Problem, int]:
+        """What is wrong with the records that have something wrong."""
+        groups = (records.c.problem, records.c.problem_detail)
+        query = select(*groups, func.count()).where(PUBLISHED, records.c.problem != "").group_by(*groups)
+        return {Problem(Reason(reason), detail): count for reason, detail, count in self._db.rows(query)}
+
+    def example(self, reason: Reason) -> str:
+        query = select(tasks.c.url).where(tasks.c.reason == reason.value).order_by(tasks.c.id).limit(1)
+        return str(self._db.value(query))
+
+    def changes(self) -> Changes | None:
+        """None until a crawl has been refreshed."""
+        if not self._db.value(select(func.count()).where(crawls.c.round > 1)):
+            return None
+        latest = (records.c.crawl == crawls.c.name, crawls.c.round > 1, records.c.changed_round == crawls.c.round)
+        return Changes(
+            new=self._count(*latest, PUBLISHED, records.c.first_round == crawls.c.round),
+            changed=self._count(*latest, PUBLISHED, records.c.first_round < crawls.c.round),
+            gone=self._count(*latest, records.c.gone),
+        )

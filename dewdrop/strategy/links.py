@@ -1,0 +1,27 @@
+"""Which of a page's links can lead to text."""
+
+from pathlib import PurePosixPath
+from urllib.parse import urlsplit
+
+from dewdrop.model import Link
+
+_NOT_TEXT = frozenset(
+    """7z aac ai aif aiff apk avi avif bin bmp bz2 class css deb dll dmg eot eps exe flac flv gif heic ico iso jar jp2
+    jpe jpeg jpg js m4a m4v map mid mjs mkv mov mp3 mp4 mpeg mpg msi oga ogg ogv otf png psd ra ram rar rm rpm svg svgz
+    swf tar tgz tif tiff ttf wasm wav webm webp wma wmv woff woff2 xz zip""".split()  # noqa: SIM905
+)
+
+
+def names_no_text(url: str) -> bool:
+    """Whether an address plainly names a picture, recording, archive or program."""
+    parts = urlsplit(url)
+    # A wiki's page about a picture is called File:Name.jpg.
+    name = PurePosixPath(parts.path.lower())
+    return name.suffix[1:] in _NOT_TEXT and ":" not in name.name
+
+
+def is_navigation(link: Link) -> bool:
+    """Whether a reader could go there, as opposed to a picture, script, feed or other form of the same page."""
+    if link.tag == "link":
+        return bool({"next", "prev", "previous", "contents", "index", "up"} & set(link.rel.lower().split()))
+    return link.tag not in ("img", "script")

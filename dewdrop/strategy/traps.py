@@ -1,0 +1,67 @@
+"""Tells a long listing, which deserves to be finished, from an endless run of empty pages."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from dewdrop.model import Document, Link, digest
+from dewdrop.urls import parameters, shape
+
+CALENDAR_PATIENCE = 40
+PATIENCE = 2000
+"""How many pages in a row may differ only in their numbers before their links are left."""
+SUSPECT_RUN = 3
+
+_MONTH = r"(?:jan|feb|f[eé]v|m[aä]r|a[pv]r|ma[iy]|ju[nli]|aug|ao[uû]|sep|o[ck]t|nov|d[eé][cz])[a-zéû]{0,6}"
+_DATE_WORDS = re.compile(rf"\d+|\b{_MONTH}\b|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b")
+_CALENDAR = re.compile(r"calendar|kalender|diary|agenda|[?&](?:y|year|month|week|day|date|jahr)\b|/#/#|#-#-#", re.I)
+_PAGING_NAME = re.compile(r"(?:\w*_)?(?:page\w*|pg|start\w*|offset|from|skip|seite|first|limitstart)", re.I)
+_PAGING_PATH = re.compile(r"/(?:page|seite)/\d+/?$", re.I)
+_NEXT = re.compile(r"\W*(?:(?:next|older|more|weiter|n[aä]chste|suivant)\w*(?: \w+){0,2}|\d+|[>»›→]+)\W*", re.I)
+
+shape_of = lru_cache(maxsize=16384)(shape)
+
+
+class Traps:
+    """A page is barren if an earlier page of its shape said the same, numbers and dates aside."""
+
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+        self._barren_in_a_row: Counter[str] = Counter()
+
+    def is_barren(self, url: str, document: Document) -> bool:
+        kind = shape_of(url)
+        if "#" not in kind and "?" not in kind:
+            return False
+        said = digest(kind + " ".join(_DATE_WORDS.sub(" ", document.text[:20_000].lower()).split()))
+        barren = said in self._said
+        self._said.add(said)
+        self._barren_in_a_row[kind] = self._barren_in_a_row[kind] + 1 if barren else 0
+        return barren
+
+    def is_trap(self, url: str) -> bool:
+        """Whether a link from a barren page to this address should be left."""
+        kind = shape_of(url)
+        return self._barren_in_a_row[kind] >= (CALENDAR_PATIENCE if _CALENDAR.search(kind) else PATIENCE)
+
+
+def repeats_itself(url: str) -> bool:
+    """A relative link on a page that answers at any depth makes addresses like /a/more/more/more/."""
+    return bool(re.search(r"((?:/[^/]*[^/\d][^/]*){1,3})\1{3}", urlsplit(url).path))
+
+
+def turns_page(url: str, link: Link, new_links: Collection[Link], barren: bool) -> bool:
+    """Whether a link leads to more of the same listing, and so is no deeper."""
+    here, there = urlsplit(url), urlsplit(link.url)
+    stem = _PAGING_PATH.sub("/", there.path)
+    same_listing = here.path == there.path or (stem != there.path and stem.rstrip("/") == here.path.rstrip("/"))
+    if not same_listing and shape_of(url) != shape_of(link.url):
+        return False
+    changed = set(parameters(link.url)) - set(parameters(url))
+    named = stem != there.path or any(_PAGING_NAME.fullmatch(name) and value.isdigit() for name, value in changed)
+    if named and not barren:
+        return True
+    looks_like_paging = named or "next" in link.rel.split() or _NEXT.fullmatch(link.text)
+    return bool(looks_like_paging) and any(shape_of(other.url) != shape_of(link.url) for other in new_links)
