@@ -1,0 +1,56 @@
+"""Harvested RDF: one named graph for each source."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import Column, Integer, Table, Text, bindparam, delete, func, select
+
+from dewdrop.extract.rdf_graph import Graph
+from dewdrop.model import digest
+from dewdrop.store.database import Database
+from dewdrop.store.schema import Packed, metadata, text_column
+
+graphs = Table(
+    "graphs",
+    metadata,
+    # An address can be longer than PostgreSQL will index.
+    Column("key", Text, primary_key=True),
+    text_column("source"),
+    text_column("hash"),
+    Column("size", Integer, nullable=False),
+    Column("nquads", Packed(bytes), nullable=False),
+)
+
+_CHOSEN = graphs.c.key == bindparam("chosen")
+
+
+class Graphs:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._put = db.upsert(graphs)
+
+    def put(self, graph: Graph) -> None:
+        """Replace all that its source said before."""
+        key, content = digest(graph.source), digest(graph.nquads)
+        if not graph.size:
+            self.remove(graph.source)
+        elif self._db.value(select(graphs.c.hash).where(_CHOSEN), {"chosen": key}) != content:
+            self._db.write(self._put, {"key": key, "hash": content, **graph._asdict()})
+
+    def remove(self, source: str) -> None:
+        self._db.write(delete(graphs).where(_CHOSEN), {"chosen": digest(source)})
+
+    def nquads(self, source: str) -> bytes:
+        return self._db.value(select(graphs.c.nquads).where(_CHOSEN), {"chosen": digest(source)}) or b""
+
+    def hashes(self) -> dict[str, str]:
+        """Each source, with a value that changes when its triples do."""
+        return {row.source: row.hash for row in self._db.rows(select(graphs.c.source, graphs.c.hash))}
+
+    def all(self) -> Iterator[bytes]:
+        """Each source's N-Quads, in the order of their addresses."""
+        return map(self.nquads, sorted(self.hashes()))
+
+    def totals(self) -> tuple[int, int]:
+        """How many sources, and how many triples."""
+        row = self._db.rows(select(func.count(), func.coalesce(func.sum(graphs.c.size), 0)))[0]
+        return int(row[0]), int(row[1])
