@@ -1,0 +1,110 @@
+"""Dates as they are worded, and their ISO 8601 forms."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cache
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_ORDINALS = (  # noqa: SIM905
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth twenty-first"
+).split()
+_YEAR = r"(?:1\d|20)\d\d"
+_DAY = r"[0-3]?\d"
+_TH = r"(?:st|nd|rd|th|er|\.|º)?"
+_OF = r"(?: of| de)?"
+# What stands before a number that only looks like a year: "RFC 2045", "no. 1850", "port 2000".
+_NUMBERED = re.compile(
+    r"(?:\b(?!AD\b)[A-Z]{2,}|\b(?i:no|nr|number|page|pp?|port|line|room|box|item|ref|issue|version|size|of size)\.?)"
+    r"[ :]{1,2}$"
+)
+_MEASURED = re.compile(r" ?(?:%|[x×] ?\d|(?:[kmc]?m|[kmg]i?b|bytes|bits|ms|feet|miles|rows|words|pages)\b)", re.I)
+_BEFORE_CHRIST = re.compile(r" ?(?:B\.?C\.?(?:E\.?)?|v\. ?Chr\.|av\. J\.-C\.)(?!\w)")
+_DATING = re.compile(r"\b(?:in|since|until|circa|dated|during|born|died|©)\s$", re.I)
+
+
+@cache
+def _month_numbers(language: str) -> dict[str, int]:
+    from dateparser.languages.loader import default_loader
+
+    numbers: dict[str, int] = {}
+    for code in ("en", language):
+        try:
+            names = default_loader.get_locale(code).info
+        except ValueError:
+            continue
+        for number, month in enumerate(_MONTHS, 1):
+            numbers |= {name.casefold(): number for name in names[month] if name.isalpha() and len(name) > 2}
+    return numbers
+
+
+@cache
+def _pattern(language: str) -> re.Pattern[str]:
+    month = "|".join(sorted(map(re.escape, _month_numbers(language)), key=len, reverse=True))
+    forms = [
+        rf"(?:(?P<d1>{_DAY}){_TH}{_OF}[ -])?(?P<m1>{month})\.?,?{_OF}[ -](?P<y1>{_YEAR})",
+        rf"(?P<m2>{month})\.? (?P<d2>{_DAY}){_TH},? (?P<y2>{_YEAR})",
+        rf"(?P<y3>{_YEAR})(?P<gap>[-/])(?P<m3>[01]\d)(?P=gap)(?P<d3>[0-3]\d)(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?",
+        rf"(?P<first>{_DAY})(?P<mark>[/.-])(?P<second>{_DAY})(?P=mark)(?P<y4>{_YEAR})",
+        rf"(?P<y5>{_YEAR})年(?:(?P<m5>[01]?\d)月(?:(?P<d5>{_DAY})日)?)?",
+        rf"(?P<century>[12]?\d|{'|'.join(_ORDINALS)})(?:st|nd|rd|th|\.|e)?[ -](?:century|jahrhunderts?|siècle)",
+        r"(?P<decade>(?:1\d|20)\d)0(?:['’]?s|er)",
+        rf"(?P<circa>(?:c\.|ca\.|circa) ?)?(?P<year>{_YEAR})(?: ?[-–—] ?(?P<until>{_YEAR}|\d\d?))?",
+    ]
+    return re.compile(rf"(?<![\w/.£$€#=+:-])(?:{'|'.join(forms)})(?![a-z\d_/]|[.,:-]\d)", re.I | re.A)
+
+
+def _calendar(year: str, month: int, day: str | None) -> str:
+    try:
+        return date(int(year), month, int(day or 1)).isoformat()[: 10 if day else 7]
+    except ValueError:
+        return ""
+
+
+def _iso(match: re.Match[str], language: str) -> str:
+    """Empty if the wording has no single meaning."""
+    if name := match["m1"] or match["m2"]:
+        month = _month_numbers(language.partition("-")[0])[name.casefold()]
+        return _calendar(match["y1"] or match["y2"], month, match["d1"] or match["d2"])
+    if year := match["y3"] or match["y5"]:
+        number = match["m3"] or match["m5"]
+        return _calendar(year, int(number), match["d3"] or match["d5"]) if number else year
+    if year := match["y4"]:
+        day_first = _calendar(year, int(match["second"]), match["first"])
+        month_first = _calendar(year, int(match["first"]), match["second"])
+        if not (day_first and month_first) or day_first == month_first:
+            return day_first or month_first
+        return {"en": "", "en-US": month_first}.get(language, day_first)
+    if century := match["century"]:
+        hundreds = int(century) - 1 if century.isdigit() else _ORDINALS.index(century.lower())
+        return f"{hundreds:02}00/{hundreds:02}99" if 0 <= hundreds <= 20 else ""
+    if decade := match["decade"]:
+        # "The 1800s" may be ten years or a hundred.
+        return "" if decade.endswith("0") else f"{decade}0/{decade}9"
+    year, until = match["year"], match["until"] or ""
+    end = year[: 4 - len(until)] + until
+    return year if end == year else f"{year}/{end}" if end > year else _calendar(year, int(until), None)
+
+
+def find_dates(text: str, language: str, marked: Sequence[tuple[int, int]] | None) -> Iterator[tuple[str, str]]:
+    """Each date's wording and ISO form. Only what can be placed in history counts, so "today" does not.
+
+    A bare number is a year only inside one of the spans that the model has `marked` as a date, or after a word
+    such as "in". Give None for a language whose model knows no dates, or for text that is labelled as a date.
+    """
+    if not re.search(r"\d\d\d|entury|ahrhundert|iècle", text):
+        return
+    inside = {at for start, end in marked or () for at in range(start, end)}
+    for match in _pattern(language.partition("-")[0]).finditer(text):
+        before = text[max(0, match.start() - 12) : match.start()]
+        if era := _BEFORE_CHRIST.match(text, match.end()):
+            yield match[0] + era[0], ""
+            continue
+        if match["year"] and not match["circa"]:
+            doubtful = _NUMBERED.search(before) or _MEASURED.match(text, match.end())
+            if doubtful or not (marked is None or match.start() in inside or _DATING.search(before)):
+                continue
+        iso = _iso(match, language)
+        if iso or not (match["y3"] or match["year"]):
+            yield match[0], iso

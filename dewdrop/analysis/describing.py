@@ -1,0 +1,94 @@
+"""What is said of each record once the whole site has been read."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct, field
+
+from dewdrop.analysis import friendly, keywords, languages, names
+from dewdrop.analysis.models import Kind
+from dewdrop.analysis.reading import Reading
+from dewdrop.analysis.synonyms import find_synonyms
+from dewdrop.model import Analysis, Entities
+
+
+class SiteFacts(Struct):
+    """The part of a tally that concerns some records, small enough to send to a worker."""
+
+    records: int
+    spread: dict[str, int]
+    votes: dict[str, list[int]]
+    keywords: list[str]
+
+
+class Tally(Struct):
+    """Whole numbers only, so that the order in which records are added makes no difference."""
+
+    records: int = 0
+    spread: Counter[str] = field(default_factory=Counter)
+    """How many records hold each word."""
+    uses: Counter[str] = field(default_factory=Counter)
+    capitalised: dict[str, str] = {}
+    """The spelling of each word that no record has in lower case."""
+    votes: dict[str, list[int]] = {}
+
+    def add(self, reading: Reading) -> None:
+        self.records += 1
+        for term in reading.terms:
+            key = term.key
+            if term.word == key:
+                self.capitalised.pop(key, None)
+            elif key not in self.spread or key in self.capitalised:
+                self.capitalised[key] = max(term.word, self.capitalised.get(key, ""))
+            self.spread[key] += 1
+            if term.known or term.count > 2:
+                self.uses[key] += round(100 * term.count * term.weight)
+        for mention in reading.mentions:
+            if any(ballot := names.ballot(mention)):
+                totals = self.votes.setdefault(names.key_of(mention.name), [0] * len(ballot))
+                totals[:] = map(sum, zip(totals, ballot, strict=True))
+
+    def keywords(self) -> list[str]:
+        ranked = sorted(self.uses, key=lambda key: (-self.uses[key], key))
+        return [self.capitalised.get(key, key) for key in ranked[: keywords.KEYWORDS]]
+
+    def about(self, readings: Sequence[Reading], site_keywords: list[str]) -> SiteFacts:
+        words = {term.key for reading in readings for term in reading.terms}
+        keys = {names.key_of(mention.name) for reading in readings for mention in reading.mentions}
+        votes = {key: self.votes[key] for key in keys if key in self.votes}
+        return SiteFacts(self.records, {word: self.spread[word] for word in words}, votes, site_keywords)
+
+
+class Description(Struct):
+    analysis: Analysis
+    """Without its friendly title and path, which depend on what has been published before."""
+    additions: list[str] = []
+    """The names and keywords that would make them friendly."""
+
+
+def bare(reading: Reading) -> Analysis:
+    content = reading.content
+    return Analysis(content.title, content.text, reading.language, content.rows)
+
+
+def describe(readings: Sequence[Reading], site: SiteFacts, with_synonyms: bool) -> list[Description]:
+    return [_describe(reading, site, with_synonyms) for reading in readings]
+
+
+def _describe(reading: Reading, site: SiteFacts, with_synonyms: bool) -> Description:
+    found = names.settle(reading.mentions, site.votes)
+    in_names = {word for name, _ in found for word in name.lower().replace("-", " ").split()}
+    chosen = keywords.choose(reading.terms, site.spread, site.records, in_names)
+    analysis = bare(reading)
+    people, places, organisations = (
+        [name for name, kind in found if kind == wanted] for wanted in (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION)
+    )
+    analysis.entities = Entities(people, places, organisations, list(reading.dates))
+    analysis.iso_dates = {wording: iso for wording, iso in reading.dates.items() if iso}
+    analysis.keywords = [term.word for term in chosen]
+    if with_synonyms and languages.primary(reading.language) == "en":
+        terms = chosen + [term for term in reading.terms if term.key in site.keywords and term not in chosen]
+        plain = [term.key for term in terms if term.key not in in_names and not term.word.isupper()]
+        analysis.synonyms = find_synonyms(plain, analysis.text, [term.key for term in reading.terms])
+    people_and_places = [name for name, kind in found if kind != Kind.ORGANISATION]
+    return Description(analysis, friendly.additions(analysis.title, people_and_places, analysis.keywords))

@@ -1,0 +1,148 @@
+"""Pages that are nearly the same: MinHash proposes pairs, and a comparison of their characters decides."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Indel
+
+from dewdrop.model import Meta, digest
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Signature = NDArray[np.uint16]
+
+SHORT_WORDS = 60
+"""In a record shorter than this, any one word may be all that sets it apart."""
+LONG_CHARACTERS = 100_000
+"""Longer texts are compared word by word, since the time grows with the square of the length."""
+HASHES = 192
+SHINGLE = 5
+MAX_BUCKET = 24
+MAX_CANDIDATES = 8
+
+# Lines and labels that tell of the visit, not of the record.
+_OF_THE_VISIT = re.compile(
+    r"\b(?:viewed|views|visitors?|visits|hits|accessed|retrieved|downloaded|downloads|generated|session|you searched|"
+    r"search(?:ed)? (?:for|terms?)|last (?:updated?|modified|changed|edited)|printed (?:on|from|at) \S*\d|"
+    r"print(?:able|er.friendly)? version|print this|back to|today is|result \d+ of)|\d:\d\d:\d\d",
+    re.I,
+)
+_REFERENCE = re.compile(
+    r"\b(?:ref(?:erence)?|shelf ?mark|accession|(?:catalogue|call|inventory|object|item|record) (?:number|no)|signatur|"
+    r"cote)\b(?: (?:number|no|code))?[.:\s]+((?:[A-Z]+[ .]?)?[\w/.-]*\d[\w/.-]*)",
+    re.I,
+)
+_CODE = re.compile(r"\b[A-Z]+[ /.-]?\d[\w/.-]*")
+_WORD = re.compile(r"\w+")
+
+
+def distinguishing_marks(title: str, text: str, rows: Sequence[Meta]) -> str:
+    """A digest of what makes a catalogue record a record of its own, however like the next one it reads."""
+    lines = [line for line in text.split("\n") if len(line) > 120 or not _OF_THE_VISIT.search(line)]
+    fields = [row for row in rows if not _OF_THE_VISIT.search(f"{row.name} {row.value}")]
+    words = _WORD.findall(" ".join(lines)[: SHORT_WORDS * 50].casefold())
+    # Scripts without spaces have few "words" in a long text.
+    if len(words) < SHORT_WORDS and sum(map(len, words)) < SHORT_WORDS * 10 and not fields[1:]:
+        return digest(" ".join([*words, *_CODE.findall(title)]))
+    values = [f"{row.name} {row.value}" for row in fields] if fields[1:] else []
+    references = _REFERENCE.findall("\n".join(lines)) + _CODE.findall(title)
+    return digest(" ".join(_WORD.findall(" ".join(values + references).casefold())))
+
+
+def comparable(text: str) -> str:
+    return " ".join(text.split())
+
+
+def similarity(one: str, other: str, least: float = 0) -> float:
+    """The percentage of their characters that two comparable texts share, in order; 0 if that is below `least`."""
+    if max(len(one), len(other)) > LONG_CHARACTERS:
+        return 100 * Indel.normalized_similarity(one.split(), other.split(), score_cutoff=least / 100)
+    return fuzz.ratio(one, other, score_cutoff=least)
+
+
+def signatures(texts: Iterable[str]) -> list["Signature"]:
+    """For each text, the least hash of its runs of characters under each of many hash functions."""
+    import numpy as np
+
+    multipliers = np.array([int(digest(str(n))[:8], 16) | 1 for n in range(HASHES)], np.uint32)[:, None]
+    found = []
+    for text in texts:
+        codes = np.frombuffer(text.ljust(SHINGLE).encode("utf-32-le", "replace"), np.uint32)
+        shingles = np.zeros(len(codes) - SHINGLE + 1, np.uint32)
+        for offset in range(SHINGLE):
+            shingles = (shingles ^ codes[offset : offset + len(shingles)]) * np.uint32(0x9E3779B1)
+            shingles ^= shingles >> 15
+        shingles = np.unique(shingles)
+        least = [(multipliers * shingles[at : at + 2000]).min(axis=1) for at in range(0, len(shingles), 2000)]
+        found.append((np.min(least, axis=0) % 65521).astype(np.uint16))
+    return found
+
+
+class Sketch(NamedTuple):
+    number: int
+    marks: str
+    length: int
+    signature: "Signature"
+
+
+def find_duplicates(
+    sketches: Sequence[Sketch], text_of: Callable[[int], str], threshold: float, tick: Callable[[int], None]
+) -> dict[int, int]:
+    """Each duplicate's number, with that of the earlier record that stands for it. `sketches` are in order of number.
+
+    A record is compared with a few earlier ones at most, so the time grows with the number of records.
+    """
+    import numpy as np
+
+    # The share of shingles left in common if the differences are single characters, spread evenly: the worst case.
+    intact = (threshold / 100) ** SHINGLE
+    least_agreement = 0.7 * intact / (2 - intact)
+    matrix = np.array([sketch.signature for sketch in sketches]).reshape(-1, HASHES)
+    groups = np.array([int(sketch.marks[:15], 16) for sketch in sketches], np.uint64)
+    buckets_of = _buckets(matrix, groups, rows=3 if threshold >= 88 else 2 if threshold >= 75 else 1)
+    members: dict[int, list[int]] = defaultdict(list)
+    duplicates = {}
+    for at, sketch in enumerate(sketches):
+        tick(at)
+        buckets = buckets_of[at][buckets_of[at] >= 0].tolist()
+        met = Counter(other for bucket in buckets for other in members.get(bucket, ()))
+        near = [other for other in met if _lengths_allow(sketch.length, sketches[other].length, threshold)]
+        agreement = (matrix[near] == matrix[at]).mean(axis=1)
+        best = [
+            near[n] for n in np.argsort(-agreement, kind="stable")[:MAX_CANDIDATES] if agreement[n] >= least_agreement
+        ]
+        text = text_of(sketch.number) if best else ""
+        alike = (n for n in best if similarity(text, text_of(sketches[n].number), threshold) > threshold)
+        if (original := next(alike, None)) is not None:
+            duplicates[sketch.number] = sketches[original].number
+            continue
+        for bucket in buckets:
+            # What very many records share, such as a licence, says nothing of any two.
+            if len(members[bucket]) < MAX_BUCKET:
+                members[bucket].append(at)
+    return duplicates
+
+
+def _lengths_allow(one: int, other: int, threshold: float) -> bool:
+    return 200 * min(one, other) > threshold * (one + other)
+
+
+def _buckets(matrix: "NDArray[np.uint16]", groups: "NDArray[np.uint64]", rows: int) -> "NDArray[np.int32]":
+    """For each record and each band of its signature, the bucket that it shares with other records, or -1."""
+    import numpy as np
+
+    buckets = np.empty((len(matrix), HASHES // rows), np.int32)
+    used = 0
+    for band in range(HASHES // rows):
+        keys = groups.copy()
+        for row in range(rows):
+            keys ^= matrix[:, band * rows + row].astype(np.uint64) << np.uint64(16 * row)
+        _, which, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        buckets[:, band] = np.where(sizes[which] > 1, which + used, -1)
+        used += len(sizes)
+    return buckets

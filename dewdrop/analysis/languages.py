@@ -1,0 +1,73 @@
+"""Which language a text is in, and which of that language's words carry no meaning."""
+
+import re
+from functools import cache
+from typing import Any
+
+SAMPLE_CHARACTERS = 1500
+# The detector also knows creoles and dialects that plain English, Spanish or Chinese is easily taken for.
+# A page that declares one of them is believed.
+_LOOKALIKES = frozenset({"an", "gl", "oc", "wa", "lb", "nn"})
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?")
+_ALIASES = {"nb": "no", "eng": "en", "ger": "de", "deu": "de", "fre": "fr", "fra": "fr"}
+
+
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def primary(tag: str) -> str:
+    return tag.partition("-")[0]
+
+
+def _well_formed(declared: str) -> str:
+    if not (match := _TAG.fullmatch(declared.strip().lower())):
+        return ""
+    language, script, region = match.groups("")
+    return "-".join(filter(None, (_ALIASES.get(language, language), script.title(), region.upper())))
+
+
+def sample(text: str) -> str:
+    """Its longest lines, which are the likeliest to be prose."""
+    lines = sorted(text.split("\n"), key=len, reverse=True)[:40]
+    return (
+        " ".join(line[: SAMPLE_CHARACTERS // 3] for line in lines)[:SAMPLE_CHARACTERS]
+        if lines[1:]
+        else text[:SAMPLE_CHARACTERS]
+    )
+
+
+def detect(text: str, declared: str = "", usual: str = "en") -> str:
+    """A language tag. What the page declares, or else the site's usual language, stands unless the text is clearly
+    in another: templates often declare one language for all pages, and short records give little to go on."""
+    chances: dict[str, float] = dict(_detector().rank(sample(text)))
+    declared = _well_formed(declared)
+    expected = declared if primary(declared) in chances else usual
+    best = next(
+        language
+        for language, chance in chances.items()
+        if len(language) == 2 and (language not in _LOOKALIKES or chance > 0.8)
+    )
+    if best == primary(expected):
+        return expected
+    # Names and titles in a catalogue look foreign, but the words between them do not.
+    odds = 100 if _stop_word_share(text, primary(expected)) > _stop_word_share(text, best) else 20
+    clear = chances[best] > 0.25 and chances[best] > odds * chances.get(primary(expected), 0)
+    return best if clear else expected
+
+
+def _stop_word_share(text: str, language: str) -> int:
+    return sum(map(stop_words(language).__contains__, sample(text).split()))
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    from spacy.util import get_lang_class
+
+    try:
+        return frozenset(get_lang_class({"no": "nb"}.get(language, language)).Defaults.stop_words)
+    except ImportError:
+        return frozenset()

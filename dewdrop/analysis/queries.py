@@ -1,0 +1,96 @@
+"""Words as the search index holds them, queries as people type them, and snippets that show why a record matched."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+import regex
+from Stemmer import Stemmer
+
+MAX_QUERY_WORDS = 50
+MAX_WORD_LENGTH = 60
+SNIPPET_CHARACTERS = 220
+
+# In scripts that have no spaces each character is a word, and a query is a phrase of them.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = regex.compile(
+    rf"[{_UNSPACED}]|[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*", regex.V1
+)
+_ASCII_WORD = regex.compile(r"[A-Za-z0-9]+")
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Hebrew}\p{Arabic}])\p{M}+|[^\p{L}\p{N}\p{M}]")
+_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d"})
+_PART = regex.compile(r'["“”„]([^"“”„]*)["“”„]|(\S+)')
+_POSSESSIVE = regex.compile(r"['’]s\b")
+
+
+class Phrase(NamedTuple):
+    words: list[str]
+    is_prefix: bool = False
+
+
+class Snippet(NamedTuple):
+    text: str
+    highlights: list[tuple[int, int]]
+    """Where each matching word starts and ends in `text`."""
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    folded = _ACCENTS.sub("", unicodedata.normalize("NFKD", word[:MAX_WORD_LENGTH]).casefold()).translate(_LIGATURES)
+    # A stemmer keeps state, so threads cannot share one.
+    return str(Stemmer("english", 0).stemWord(folded)) or "0"
+
+
+def index_words(text: str) -> list[str]:
+    return list(map(_stem, (_ASCII_WORD if text.isascii() else _WORD).findall(text)))
+
+
+def parse_query(typed: str) -> list[Phrase]:
+    """Words that are written together, as in "MS 12/3" or "mill-race", must stand together."""
+    phrases = []
+    for quoted, bare in islice((match.groups("") for match in _PART.finditer(typed)), MAX_QUERY_WORDS):
+        if words := index_words(quoted or _POSSESSIVE.sub("", bare))[:MAX_QUERY_WORDS]:
+            phrases.append(Phrase(words, bare.endswith("*")))
+    return phrases
+
+
+def snippet(text: str, phrases: Sequence[Phrase]) -> Snippet:
+    """The stretch of text that holds most of the query's words, or else its beginning."""
+    matches = _matches(text, phrases)
+    start = 0
+    if matches:
+        covered = [{stem for at, _, stem in matches[n : n + 20] if at < first + SNIPPET_CHARACTERS * 0.6}
+                   for n, (first, _, _) in enumerate(matches)]  # fmt: skip
+        first = matches[max(range(len(matches)), key=lambda n: len(covered[n]))][0]
+        if (earliest := min(first - SNIPPET_CHARACTERS // 4, len(text) - SNIPPET_CHARACTERS)) > 0:
+            start = text.find(" ", earliest, first) + 1 or earliest
+    end = start + SNIPPET_CHARACTERS
+    if end < len(text) and (gap := text.rfind(" ", end - 30, end)) > 0:
+        end = gap
+    lead = "…" if start else ""
+    shown = lead + text[start:end].replace("\n", " ") + ("…" if end < len(text) else "")
+    shift = len(lead) - start
+    return Snippet(shown, [(low + shift, high + shift) for low, high, _ in matches if start <= low and high <= end])
+
+
+def _matches(text: str, phrases: Sequence[Phrase]) -> list[tuple[int, int, str]]:
+    """The first few hundred words of the text that the query asks for."""
+    stems = {word for phrase in phrases for word in phrase.words}
+    prefixes = tuple(phrase.words[-1] for phrase in phrases if phrase.is_prefix)
+    if not stems:
+        return []
+    # Stemming every word of a long text is slow, so only words that begin like one of the query's are tried.
+    beginnings = "|".join(sorted({regex.escape(stem[: max(1, min(4, len(stem) - 2))]) for stem in stems}))
+    starts = regex.finditer(rf"(?<![a-z0-9])(?:{beginnings}|[a-z]{{0,3}}[^\x00-\x7f])", text, regex.I)
+    found: list[tuple[int, int, str]] = []
+    reached = 0
+    for start in starts:
+        if start.start() >= reached and (word := _WORD.match(text, start.start())):
+            reached, stem = word.end(), _stem(word[0])
+            if stem in stems or stem.startswith(prefixes):
+                found.append((word.start(), word.end(), stem))
+                if len(found) == 200:
+                    break
+    return found

@@ -1,0 +1,129 @@
+"""What one record says by itself. This is the costly part of analysis, and it runs in workers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from dewdrop.analysis import data, languages
+from dewdrop.analysis.dates import find_dates
+from dewdrop.analysis.duplicates import distinguishing_marks
+from dewdrop.analysis.keywords import Term, count_terms
+from dewdrop.analysis.mentions import Mention, find_mentions
+from dewdrop.analysis.models import Kind, Span, find_spans, recogniser_for
+from dewdrop.analysis.stated import stated_dates, stated_names
+from dewdrop.model import Block, Meta
+
+Spans = dict[str, dict[str, list[Span]]]
+"""By recogniser, then by passage."""
+
+_CODE_MARKS = re.compile(r"[=;{}<>_\\$|\[]|\w\(|--")
+
+
+class Content(Struct, array_like=True):
+    """A record without the site's template."""
+
+    title: str
+    text: str
+    rows: list[Meta]
+    """The metadata that analysis found."""
+
+
+class Source(Struct):
+    """All that is needed to read a record."""
+
+    number: int
+    content: Content
+    passages: list[str]
+    metadata: list[Meta]
+    language: str
+
+
+class Reading(Struct, array_like=True):
+    content: Content
+    language: str
+    mentions: list[Mention] = []
+    dates: dict[str, str] = {}
+    terms: list[Term] = []
+    marks: str = ""
+    """Records whose marks differ are never duplicates."""
+    lacks: str = ""
+    """The model that it needed and did not have."""
+    fault: str = ""
+
+
+class Settings(Struct, frozen=True):
+    accurate: bool = False
+    usual_language: str = "en"
+    may_install: bool = False
+    """A cluster's workers fetch their own language data. Local ones leave that to their parent."""
+
+
+def _is_code(block: Block) -> bool:
+    return block.tag == "pre" and 8 * len(_CODE_MARKS.findall(block.text)) > block.text.count(" ")
+
+
+def passages_of(title: str, blocks: Iterable[Block]) -> list[str]:
+    """The text that is language: not program code, nor labels such as "Artist"."""
+    texts = [block.text for block in blocks if block.tag != "label" and not _is_code(block)]
+    return texts if not title or title in texts else [title, *texts]
+
+
+def usual_language(samples: Sequence[tuple[str, str]]) -> str:
+    """Of a site, from the text and declared language of some of its pages."""
+    found = Counter(languages.detect(text, declared) for text, declared in samples)
+    return languages.primary(found.most_common(1)[0][0]) if found else "en"
+
+
+def _new_spans(sources: Sequence[Source], tags: Sequence[str], known: Spans, settings: Settings) -> Spans:
+    wanted: dict[str, dict[str, None]] = defaultdict(dict)
+    for source, tag in zip(sources, tags, strict=True):
+        recogniser = recogniser_for(tag, settings.accurate)
+        cached = known.get(recogniser, {})
+        wanted[recogniser].update(dict.fromkeys(text for text in source.passages if text not in cached))
+    return {
+        recogniser: find_spans(texts, recogniser)
+        for recogniser, texts in wanted.items()
+        if texts and (settings.may_install or data.find(recogniser.partition("+")[0]))
+    }
+
+
+def _language(source: Source, settings: Settings) -> str:
+    return languages.detect("\n".join(source.passages), source.language, settings.usual_language)
+
+
+def recognise(sources: Sequence[Source], known: Spans, settings: Settings) -> Spans:
+    """Only the model's part of `read`, for doing ahead of time."""
+    return _new_spans(sources, [_language(source, settings) for source in sources], known, settings)
+
+
+def read(sources: Sequence[Source], known: Spans, settings: Settings) -> tuple[list[Reading], Spans]:
+    """Also returns the spans that were not `known`."""
+    tags = [_language(source, settings) for source in sources]
+    new = _new_spans(sources, tags, known, settings)
+    spans = {recogniser: known.get(recogniser, {}) | new.get(recogniser, {}) for recogniser in known | new}
+    readings = [
+        _read(source, tag, spans.get(recogniser_for(tag, settings.accurate), {}), settings)
+        for source, tag in zip(sources, tags, strict=True)
+    ]
+    return readings, new
+
+
+def _read(source: Source, tag: str, spans: dict[str, list[Span]], settings: Settings) -> Reading:
+    content, language = source.content, languages.primary(tag)
+    metadata = source.metadata + content.rows
+    passages = [(text, spans.get(text, [])) for text in source.passages]
+    dates = dict(pair for value in stated_dates(metadata) for pair in find_dates(value, tag, None))
+    for text, found in passages:
+        marked = [(start, end) for start, end, kind in found if kind == Kind.DATE]
+        dates.update(find_dates(text, tag, marked if language == "en" else None))
+    return Reading(
+        content,
+        tag,
+        mentions=find_mentions(passages, language, stated_names(metadata), settings.accurate),
+        dates=dates,
+        terms=count_terms(content.title, "\n".join(source.passages), language),
+        marks=distinguishing_marks(content.title, content.text, content.rows),
+        lacks="" if all(text in spans for text in source.passages) else data.model_for(tag),
+    )

@@ -1,0 +1,62 @@
+"""The names and dates that a record states outright, in labelled rows and in its own metadata."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from dewdrop.analysis.models import Kind
+from dewdrop.model import Meta
+
+MAX_VALUE = 300
+"""A longer value is a note, whatever its label."""
+
+_LABELS = {
+    Kind.PERSON: "artist|author|creator|contributor|photographer|painter|engraver|sculptor|maker|editor|translator|"
+    "illustrator|composer|architect|designer|sender|recipient|correspondent|sitter|interviewee|interviewer|person|"
+    "people|personal name|autor|verfasser|künstler|fotograf|herausgeber|auteur|artiste|photographe",
+    Kind.PLACE: "place|place of (?:publication|birth|death|origin)|birthplace|town|city|parish|county|country|region|"
+    "village|spatial|placename|place name|ort|stadt|lieu|ville|pays",
+    Kind.ORGANISATION: "publisher|institution|author institution|organi[sz]ation|repository|corporate name|"
+    "manufacturer|verlag|éditeur",
+}
+_NAME_LABELS = {kind: re.compile(f"(?:{labels})(?:s|\\(s\\))?") for kind, labels in _LABELS.items()}
+_DATE_LABEL = re.compile(r"(?:\w+ )?dates?(?: .+)?|year|period|born|died|issued|temporal|datum|jahr|datierung|année")
+_PREFIX = re.compile(r"^(?:dc|dcterms|citation|eprints|geo|article)[._:]")
+_SEPARATOR = re.compile(r"\s*[;|\n]\s*")
+_ASIDE = re.compile(r"\s*[(\[][^()\[\]]*[)\]]|,?\s*(?:\b(?:b|d|c|ca|fl)\. ?)?\d{4}.*")
+_QUALIFIER = re.compile(
+    r"^(?:(?:formerly )?attributed to|after|by|(?:manner|style|school|circle|studio|follower|pupil|imitator) of) ", re.I
+)
+_NOBODY = re.compile(r"\b(?:unknown|anon(?:ymous)?|various|none|n/a|admin(?:istrator)?|webmaster|user|staff)\b", re.I)
+_SUFFIX = re.compile(r"(?:Jr|Sr|Junior|Senior|Bt|Esq|Ltd|Inc|[IVX]+|[A-Z]{2,4})\.?")
+
+
+def _labelled(metadata: Iterable[Meta]) -> Iterator[tuple[str, str]]:
+    # A file's properties often name the typist, or the date of scanning.
+    for meta in metadata:
+        if meta.source != "file" and len(meta.value) <= MAX_VALUE:
+            yield _PREFIX.sub("", meta.name.casefold()).replace("_", " "), meta.value
+
+
+def stated_dates(metadata: Iterable[Meta]) -> list[str]:
+    return [value for label, value in _labelled(metadata) if _DATE_LABEL.fullmatch(label)]
+
+
+def _people(value: str) -> list[str]:
+    """Catalogues write "Gaskell, Elizabeth"; bylines write "Ann Lee, Tom Hill and Jo Day"."""
+    parts = [part for part in re.split(r"\s*,\s*", value) if part and not _SUFFIX.fullmatch(part)]
+    if len(parts) == 2 and (" " not in parts[0] or " " not in parts[1] or parts[0][0].islower()):
+        return [f"{parts[1]} {parts[0]}"]
+    names = [name for part in parts for name in re.split(r" (?:and|&) ", part)]
+    return names if all(" " in name for name in names) else parts[:1]
+
+
+def stated_names(metadata: Iterable[Meta]) -> Iterator[tuple[str, Kind]]:
+    for label, value in _labelled(metadata):
+        kind = next((kind for kind, pattern in _NAME_LABELS.items() if pattern.fullmatch(label)), None)
+        if kind is None:
+            continue
+        for item in _SEPARATOR.split(value):
+            item = _QUALIFIER.sub("", _ASIDE.sub("", item)).strip()
+            if item and not _NOBODY.search(item):
+                names = _people(item) if kind == Kind.PERSON else item.split(", ") if kind == Kind.PLACE else [item]
+                yield from ((name, kind) for name in names)

@@ -1,0 +1,62 @@
+"""Handing batches of work to an executor, with only a few in memory at a time."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+from dewdrop.workers import Workers, cores
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+BATCH_CHARACTERS = 60_000
+BATCH_RECORDS = 200
+WORKER_BYTES = 1_500_000_000
+"""A worker holds about a third of this. The rest is left for everything else on the machine."""
+WORKER_CHARACTERS = 200_000
+"""Less text than this is read in the time that another worker takes to load its models."""
+
+
+def local_workers(characters: int) -> Workers:
+    """As many as the machine has room for, and this much text has work for."""
+    size = min(cores(), 1 + characters // WORKER_CHARACTERS)
+    if hasattr(os, "sysconf"):
+        size = min(size, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // WORKER_BYTES)
+    return Workers(max(1, size))
+
+
+def batched(items: Iterable[T], size_of: Callable[[T], int], characters: int = BATCH_CHARACTERS) -> Iterator[list[T]]:
+    batch: list[T] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if size >= characters or len(batch) == BATCH_RECORDS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def finished(future: Future[R], tick: Callable[[], None]) -> Future[R]:
+    """Wait, calling `tick` often enough that a user who asks to stop is heard."""
+    tick()
+    while wait([future], timeout=0.25).not_done:
+        tick()
+    return future
+
+
+def in_order(
+    batches: Iterable[T], start: Callable[[T], Future[R]], workers: int, tick: Callable[[], None]
+) -> Iterator[tuple[T, Future[R]]]:
+    """Each batch with its finished future. Enough are started ahead that one long batch leaves no worker idle."""
+    running: deque[tuple[T, Future[R]]] = deque()
+    for batch in batches:
+        running.append((batch, start(batch)))
+        while running and (len(running) > 6 * workers or running[0][1].done()):
+            first, future = running.popleft()
+            yield first, finished(future, tick)
+    for batch, future in running:
+        yield batch, finished(future, tick)

@@ -1,0 +1,134 @@
+"""What analysis keeps between runs: costly work that need not be repeated, and names that must not change."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import JSON, Column, Integer, LargeBinary, Table, Text, bindparam, select
+
+from dewdrop.analysis.models import Span
+from dewdrop.analysis.reading import Reading, Spans
+from dewdrop.model import digest
+from dewdrop.store.database import Database
+from dewdrop.store.schema import Packed, contents, metadata, records, text_column
+
+spans = Table(
+    "spans",
+    metadata,
+    Column("passage", Text, primary_key=True),
+    Column("recogniser", Text, primary_key=True),
+    Column("found", LargeBinary, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# Only a cache: a reading is decoded only once its fingerprint, which covers the version of the code, has matched.
+readings = Table(
+    "readings",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    text_column("fingerprint"),
+    Column("reading", Packed(Reading), nullable=False),
+)
+
+friendly_names = Table(
+    "friendly_names",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    text_column("path"),
+    text_column("title"),
+    text_column("title_key", index=True),
+    text_column("plain_title"),
+    Column("additions", JSON, nullable=False),
+)
+
+_SPANS = select(spans).where(spans.c.passage.in_(bindparam("passages", expanding=True)))
+_SPAN_LIST = msgspec.msgpack.Decoder(list[Span])
+_CURRENT = ~records.c.gone & records.c.identical_to.is_(None)
+
+
+class SpanCache:
+    """What a model found in each passage, wherever the passage stands."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._put = db.insert(spans).on_conflict_do_nothing()
+
+    def get(self, passages: Iterable[str]) -> Spans:
+        texts = {digest(text): text for text in set(passages)}
+        found: Spans = {}
+        remaining = iter(texts)
+        while keys := list(islice(remaining, 2000)):
+            for key, recogniser, packed in self._db.rows(_SPANS, {"passages": keys}):
+                found.setdefault(recogniser, {})[texts[key]] = _SPAN_LIST.decode(packed)
+        return found
+
+    def put(self, found: Spans) -> None:
+        rows = [
+            {"passage": digest(text), "recogniser": recogniser, "found": msgspec.msgpack.encode(text_spans)}
+            for recogniser, by_text in found.items()
+            for text, text_spans in by_text.items()
+        ]
+        self._db.write(self._put, rows)
+
+
+class Readings:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._put = db.upsert(readings)
+
+    def state(self) -> tuple[int, str | None]:
+        """How many records there are to analyse, and a digest of them all, or None if one has no analysis."""
+        columns = (records.c.number, records.c.url, records.c.content_hash, contents.c.analysis.is_(None))
+        query = select(*columns).join(contents, contents.c.number == records.c.number).where(_CURRENT)
+        count, state, complete = 0, "", True
+        for number, url, content_hash, unanalysed in self._db.stream(query, records.c.number, batch=5000):
+            count, state = count + 1, digest(f"{state} {number} {url} {content_hash}")
+            complete = complete and not unanalysed
+        return count, state if complete else None
+
+    def fingerprints(self, numbers: Collection[int]) -> dict[int, str]:
+        query = select(readings.c.number, readings.c.fingerprint).where(readings.c.number.in_(numbers))
+        return {row.number: row.fingerprint for row in self._db.rows(query)}
+
+    def get(self, numbers: Collection[int]) -> dict[int, Reading]:
+        query = select(readings.c.number, readings.c.reading).where(readings.c.number.in_(numbers))
+        return {row.number: row.reading for row in self._db.rows(query)} if numbers else {}
+
+    def put(self, number_fingerprint_reading: Iterable[tuple[int, str, Reading]]) -> None:
+        names = ("number", "fingerprint", "reading")
+        self._db.write(self._put, [dict(zip(names, row, strict=True)) for row in number_fingerprint_reading])
+
+    def current(self) -> Iterator[tuple[int, Reading]]:
+        query = select(readings.c.number, readings.c.reading).join(records, records.c.number == readings.c.number)
+        return ((row.number, row.reading) for row in self._db.stream(query.where(_CURRENT), readings.c.number, 50))
+
+
+class FriendlyName(NamedTuple):
+    path: str
+    title: str
+    plain_title: str
+    additions: list[str]
+
+
+def title_key(title: str) -> str:
+    return digest(title.casefold())
+
+
+class FriendlyNames:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._put = db.upsert(friendly_names)
+
+    def get(self, numbers: Collection[int]) -> dict[int, FriendlyName]:
+        rows = self._db.rows(select(friendly_names).where(friendly_names.c.number.in_(numbers)))
+        return {row.number: FriendlyName(row.path, row.title, row.plain_title, row.additions) for row in rows}
+
+    def owners(self, titles: Iterable[str]) -> dict[str, int]:
+        """The record that has each of these titles already, by `title_key`."""
+        taken = friendly_names.c.title_key.in_([title_key(title) for title in titles])
+        return {row.title_key: row.number for row in self._db.rows(select(friendly_names).where(taken))}
+
+    def put(self, names: Mapping[int, FriendlyName]) -> None:
+        rows = [{"number": n, "title_key": title_key(name.title), **name._asdict()} for n, name in names.items()]
+        self._db.write(self._put, rows)

@@ -1,0 +1,255 @@
+"""Ranked search and browsing with facets, from the database's own full-text index.
+
+Words are folded and stemmed before they reach the index, so SQLite and PostgreSQL find the same records.
+A facet's value is indexed as one more word, which makes a filter one more word to match.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, Literal, NamedTuple, get_args
+
+from sqlalchemy import (
+    DDL,
+    Column,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    bindparam,
+    delete,
+    event,
+    insert,
+    or_,
+    select,
+    text,
+)
+
+from dewdrop.analysis.queries import Snippet, index_words, parse_query, snippet
+from dewdrop.model import Progress, Record, no_progress
+from dewdrop.store.catalogue import PUBLISHED, Catalogue
+from dewdrop.store.database import Database
+from dewdrop.store.schema import Moment, metadata, records, text_column
+
+Facet = Literal["people", "places", "organisations", "media_type", "institution", "content_type"]
+FACETS: tuple[Facet, ...] = get_args(Facet)
+MAX_FACET_LENGTH = 200
+MAX_INDEXED_WORDS = 50_000
+"""On PostgreSQL, whose entries hold a megabyte, a longer record's later words are indexed once each, up to this many."""
+
+entries = Table(
+    "search_entries",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("changed", Moment, nullable=False),
+    text_column("content_hash"),
+    text_column("facets"),
+)
+
+facet_values = Table(
+    "search_facets",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("facet", Text, nullable=False),
+    Column("folded", Text, nullable=False, index=True),
+    UniqueConstraint("value", "facet"),
+)
+
+for _dialect, _statement in (
+    ("sqlite", "create virtual table search_words using fts5(title, names, body, extra, facets, tokenize = 'ascii')"),
+    ("postgresql", "create table search_words (rowid integer primary key, words tsvector not null)"),
+    ("postgresql", "create index search_words_index on search_words using gin (words)"),
+):
+    event.listen(entries, "after_create", DDL(_statement).execute_if(dialect=_dialect))
+
+_FORGET = text("delete from search_words where rowid in :numbers").bindparams(bindparam("numbers", expanding=True))
+_PUBLISHED = "r.identical_to is null and r.similar_to is null and not r.gone and not r.withheld"
+
+
+class Hit(NamedTuple):
+    record: Record
+    snippet: Snippet
+
+
+class Results(NamedTuple):
+    total: int
+    hits: list[Hit]
+    facets: dict[Facet, list[tuple[str, int]]]
+    """The commonest values among all the matches, with their counts."""
+
+
+def _facets_of(record: Record) -> set[tuple[str, str]]:
+    names = record.entities
+    values = (names.people, names.places, names.organisations)
+    values_ = (*values, [record.media_type], [record.institution], [record.content_type])
+    return {
+        (facet, value[:MAX_FACET_LENGTH])
+        for facet, some in zip(FACETS, values_, strict=True)
+        for value in some
+        if value
+    }
+
+
+def _tsvector(parts: Iterable[tuple[str, list[str]]]) -> str:
+    positions: dict[str, list[str]] = {}
+    at = 0
+    for weight, words in parts:
+        for word in words:
+            at += 1
+            if word not in positions and len(positions) < MAX_INDEXED_WORDS:
+                positions[word] = [f"{min(at, 16383)}{weight}"]
+            elif at < 16383:
+                positions[word].append(f"{at}{weight}")
+        at += 1
+    return " ".join(f"'{word}':{','.join(places[:255])}" for word, places in positions.items())
+
+
+class Search:
+    def __init__(self, db: Database, catalogue: Catalogue) -> None:
+        self._db, self._catalogue = db, catalogue
+
+    def reindex(self, numbers: Collection[int]) -> None:
+        """Bring some records' entries into line with the catalogue, as after a curator's correction."""
+        if not numbers:
+            return
+        with self._db.transaction():
+            # Writing first takes SQLite's lock, so that nothing read below can be out of date.
+            self._db.write(delete(entries).where(entries.c.number.in_(numbers)))
+            self._db.write(_FORGET, {"numbers": list(numbers)})
+            published = [record for record in self._catalogue.some(numbers) if record.published]
+            hashes = select(records.c.number, records.c.content_hash).where(records.c.number.in_(numbers))
+            content_hashes = {row.number: row.content_hash for row in self._db.rows(hashes)}
+            facets = [_facets_of(record) for record in published]
+            codes = self._codes(set().union(*facets))
+            rows, words = [], []
+            for record, own in zip(published, facets, strict=True):
+                own_codes = sorted(codes[pair] for pair in own)
+                row = {
+                    "number": record.number,
+                    "changed": record.changed,
+                    "content_hash": content_hashes[record.number],
+                }
+                rows.append(row | {"facets": " ".join(map(str, own_codes))})
+                words.append(self._words(record, own_codes))
+            self._db.write(insert(entries), rows)
+            columns = "title, names, body, extra, facets" if self._db.is_sqlite else "words"
+            values = ":title, :names, :body, :extra, :facets" if self._db.is_sqlite else "cast(:words as tsvector)"
+            self._db.write(text(f"insert into search_words (rowid, {columns}) values (:number, {values})"), words)
+
+    def _words(self, record: Record, codes: Iterable[int]) -> dict[str, Any]:
+        names = record.entities.people + record.entities.places + record.entities.organisations
+        described = [meta.value for meta in record.metadata if meta.source != "row" and _describes(meta.name)]
+        title, named, body, extra = (
+            index_words("\n".join(part))
+            for part in ([record.title], names, [record.text], record.synonyms + record.keywords + described)
+        )
+        facets = [_facet_word(code) for code in codes]
+        if self._db.is_sqlite:
+            parts = {"title": title, "names": named, "body": body, "extra": extra, "facets": facets}
+            return {"number": record.number} | {name: " ".join(words) for name, words in parts.items()}
+        vector = _tsvector([("A", title), ("D", facets), ("B", named), ("D", extra), ("C", body)])
+        return {"number": record.number, "words": vector}
+
+    def _codes(self, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], int]:
+        """A number for each facet and value, from which the facet can be told without a look-up."""
+        codes: dict[tuple[str, str], int] = {}
+        ordered = sorted(pairs)
+        for start in range(0, len(ordered), 5000):
+            some = ordered[start : start + 5000]
+            query = select(facet_values).where(facet_values.c.value.in_({value for _, value in some}))
+            known = {(row.facet, row.value): _code(row) for row in self._db.rows(query)}
+            if new := [{"facet": f, "value": v, "folded": v.casefold()} for f, v in some if (f, v) not in known]:
+                self._db.write(self._db.insert(facet_values).on_conflict_do_nothing(), new)
+                known = {(row.facet, row.value): _code(row) for row in self._db.rows(query)}
+            codes |= known
+        return codes
+
+    def catch_up(self, progress: Progress = no_progress) -> None:
+        """Index whatever has been crawled or changed since it was last indexed. It needs no lock."""
+        outdated = or_(
+            entries.c.number.is_(None),
+            entries.c.changed != records.c.changed,
+            entries.c.content_hash != records.c.content_hash,
+        )
+        stale = (PUBLISHED & outdated) | (~PUBLISHED & entries.c.number.is_not(None))
+        query = select(records.c.number).outerjoin(entries, entries.c.number == records.c.number).where(stale)
+        numbers = [row.number for row in self._db.rows(query.order_by(records.c.number))]
+        for done in range(0, len(numbers), 100):
+            progress("Indexing for search", done, len(numbers))
+            self.reindex(numbers[done : done + 100])
+
+    def find(
+        self,
+        words: str = "",
+        filters: Sequence[tuple[Facet, str]] = (),
+        offset: int = 0,
+        limit: int = 20,
+        facet_size: int = 0,
+    ) -> Results:
+        """Records with all the words and all the filters' values, best first; with no words, in order of number.
+
+        Whatever is typed is only text, except that quotation marks make a phrase and a final `*` a prefix.
+        """
+        phrases = parse_query(words)
+        choices = [self._facet_words(facet, value) for facet, value in filters]
+        if (words.strip() and not phrases) or not all(choices):
+            return Results(0, [], {facet: [] for facet in FACETS} if facet_size else {})
+        sqlite = self._db.is_sqlite
+        source, order = f"search_entries e join records r on r.number = e.number where {_PUBLISHED}", "e.number"
+        if sqlite:
+            parts = [f'"{" ".join(phrase.words)}"{"*" * phrase.is_prefix}' for phrase in phrases]
+            match = " AND ".join(parts + [f"({' OR '.join(choice)})" for choice in choices])
+            condition, rank = "search_words match :match", "bm25(search_words, 8, 3, 1, 0.4, 0)"
+        else:
+            parts = [" <-> ".join(f"'{word}'" for word in phrase.words) + ":*" * phrase.is_prefix for phrase in phrases]
+            match = " & ".join(parts + [f"({' | '.join(choice)})" for choice in choices])
+            condition, rank = "words @@ cast(:match as tsquery)", "-ts_rank(words, cast(:match as tsquery), 1)"
+        if match:
+            # In SQLite a cross join fixes the order, so that the index is asked once.
+            source = (
+                "search_words cross join search_entries e cross join records r where e.number = search_words.rowid "
+                f"and r.number = e.number and {condition} and {_PUBLISHED}"
+            )
+            order = f"{rank}, e.number" if phrases else order
+        values = {"match": match, "limit": limit, "offset": min(offset, 2**31)}
+        joined = f"{'group_concat' if sqlite else 'string_agg'}(e.facets, ' ')" if facet_size else "''"
+        total, codes = self._db.rows(text(f"select count(*), {joined} from {source}"), values)[0]
+        page = self._db.rows(
+            text(f"select e.number from {source} order by {order} limit :limit offset :offset"), values
+        )
+        found = self._catalogue.some([row.number for row in page])
+        hits = [Hit(record, snippet(record.text, phrases)) for record in found]
+        return Results(total, hits, self._count(codes or "", facet_size) if facet_size else {})
+
+    def _facet_words(self, facet: Facet, value: str) -> list[str]:
+        folded = value.strip().replace("\0", "")[:MAX_FACET_LENGTH].casefold().encode(errors="replace").decode()
+        query = select(facet_values).where(facet_values.c.facet == facet, facet_values.c.folded == folded)
+        return [_facet_word(_code(row)) for row in self._db.rows(query)]
+
+    def _count(self, codes: str, size: int) -> dict[Facet, list[tuple[str, int]]]:
+        """Counted here, because grouping a row for every name of every match takes a database many times longer."""
+        import numpy as np
+
+        counts = np.bincount(np.fromstring(codes.strip(), np.int64, sep=" "))
+        commonest = {}
+        for index, facet in enumerate(FACETS):
+            own = counts[index :: len(FACETS)]
+            commonest[facet] = [(int(n), int(own[n])) for n in np.argsort(-own, kind="stable")[:size] if own[n]]
+        wanted = [value_id for top in commonest.values() for value_id, _ in top]
+        labels = {row.id: row.value for row in self._db.rows(select(facet_values).where(facet_values.c.id.in_(wanted)))}
+        return {
+            facet: sorted(((labels[n], count) for n, count in top), key=lambda pair: (-pair[1], pair[0]))
+            for facet, top in commonest.items()
+        }
+
+
+def _code(row: Any) -> int:
+    return int(row.id * len(FACETS) + FACETS.index(row.facet))
+
+
+def _facet_word(code: int) -> str:
+    """It starts with a sign that no word of a text or a query holds."""
+    return f"§{code}"
+
+
+def _describes(name: str) -> bool:
+    return name.lower().endswith(("keywords", "description", "subject", "abstract", "creator", "author"))
