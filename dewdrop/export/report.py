@@ -1,0 +1,152 @@
+"""The report on a workspace: one page of bounded size, and a table of everything that was left out."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain, islice
+
+from dewdrop.export.escaping import cell, web_address
+from dewdrop.export.report_plot import Plot
+from dewdrop.export.writer import render, resource
+from dewdrop.model import Reason, Source, State, now
+from dewdrop.store.crawls import Crawl
+from dewdrop.store.figures import Changes, Figures
+from dewdrop.store.findings import Copy, Findings, Noted, SharedTitle
+from dewdrop.store.searches import FormReport, Searches
+from dewdrop.store.workspace import Workspace
+from dewdrop.urls import Scope
+
+SKIPPED_FILE = "skipped.csv"
+SHOWN = 100
+"""The most rows in any table of the page."""
+PLOT_POINTS = 200
+
+WAYS = {
+    Source.LINK: "Reached by links",
+    Source.SITEMAP: "Listed only in sitemaps",
+    Source.FORM: "Behind search forms",
+    Source.ROW: "Only in search results",
+    Source.HARVEST: "Harvested",
+    Source.FOCUS: "Found by a focused crawl",
+    Source.SEMWEB: "Found as RDF",
+}
+HIDDEN = (Source.SITEMAP, Source.FORM, Source.ROW)
+
+
+@dataclass(frozen=True)
+class Way:
+    label: str
+    records: int
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class Group:
+    """The addresses that share a reason: how many, and the first of them."""
+
+    reason: Reason
+    count: int
+    first: list[Noted]
+
+
+@dataclass(frozen=True)
+class Report:
+    subject: str
+    written: datetime
+    crawls: list[Crawl]
+    waiting: int
+    ways: list[Way]
+    linked: int
+    changes: Changes | None
+    plot: Plot
+    forms: list[FormReport]
+    broken: Group
+    skipped: list[Group]
+    flawed_count: int
+    flawed: list[Noted]
+    copy_count: int
+    copies: list[Copy]
+    withheld: int
+    shared_titles: list[SharedTitle]
+
+    @property
+    def records(self) -> int:
+        return sum(way.records for way in self.ways)
+
+    @property
+    def hidden(self) -> int:
+        return sum(way.records for way in self.ways if way.hidden)
+
+    @property
+    def linked_share(self) -> str:
+        """Rounding never makes it all or nothing."""
+        share = self.linked / (self.linked + self.hidden)
+        return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def subject_of(workspace: Workspace) -> str:
+    """What to call a collection: its site, if it has just one."""
+    sites = {str(Scope.of(crawl.url)).rstrip("/") for crawl in workspace.crawls.all() if crawl.url}
+    return sites.pop() if len(sites) == 1 else workspace.folder.name
+
+
+def gather(workspace: Workspace) -> Report:
+    figures, findings = Figures(workspace.db), Findings(workspace.db)
+    by_source = figures.published_by("source")
+    groups = {
+        reason: Group(reason, count, list(islice(findings.skipped(reason), min(count, SHOWN))))
+        for reason, count in findings.skipped_counts().items()
+    }
+    return Report(
+        subject=subject_of(workspace),
+        written=now(),
+        crawls=workspace.crawls.all(),
+        waiting=sum(tally.tasks for tally in workspace.queue.tally() if tally.state in (State.QUEUED, State.LEASED)),
+        ways=[Way(label, by_source[way], way in HIDDEN) for way, label in WAYS.items() if way in by_source],
+        linked=by_source.get(Source.LINK, 0),
+        changes=figures.changes(),
+        plot=Plot.of(findings.curve(PLOT_POINTS)),
+        forms=Searches(workspace.db).reports(),
+        broken=groups.pop(Reason.BROKEN, Group(Reason.BROKEN, 0, [])),
+        skipped=list(groups.values()),
+        flawed_count=sum(figures.flagged().values()),
+        flawed=list(islice(findings.flawed(), SHOWN)),
+        copy_count=figures.duplicates(),
+        copies=list(islice(findings.copies(), SHOWN)),
+        withheld=figures.withheld(),
+        shared_titles=findings.shared_titles(),
+    )
+
+
+def body(report: Report) -> str:
+    """The report's sections, for any page that has `stylesheet()`."""
+    values = {"shown": SHOWN, "skipped_file": SKIPPED_FILE, "web_address": web_address}
+    return render("report-body.html", report=report, **values).decode()
+
+
+def stylesheet() -> str:
+    return resource("report.css")
+
+
+def page(report: Report) -> bytes:
+    """A whole page that loads nothing else."""
+    return render("report.html", subject=report.subject, body=body(report), stylesheet=stylesheet())
+
+
+def skipped_table(workspace: Workspace) -> Iterator[bytes]:
+    """CSV with a line for each address that gave no record, each duplicate and each record with a flaw."""
+    findings = Findings(workspace.db)
+    rows = chain(
+        [("address", "outcome", "reason", "explanation", "detail", "linked from")],
+        ((x.url, "no record", x.reason.value, x.reason.explanation, x.detail, x.parent) for x in findings.skipped()),
+        ((x.url, "no record", "duplicate", "a copy of another page", x.original_url, "") for x in findings.copies()),
+        ((x.url, "flawed record", x.reason.value, x.reason.explanation, x.detail, "") for x in findings.flawed()),
+    )
+    # Spreadsheets need the mark to read UTF-8.
+    yield "\ufeff".encode()
+    while batch := list(islice(rows, 1000)):
+        text = io.StringIO()
+        csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(cell, row) for row in batch)
+        yield text.getvalue().encode(errors="replace")
