@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 
+from dewdrop.analysis.dates import find_dates
 from dewdrop.export import fields as f
+from dewdrop.export.dublin_core import Statement, Term
 from dewdrop.export.escaping import language_tag, one_line, web_address
 from dewdrop.export.fields import Fact, Field
 from dewdrop.model import Meta, Record
@@ -16,33 +19,29 @@ def _table(names: dict[Field, str]) -> dict[str, Field]:
 
 _DUBLIN_CORE = _table(
     {
-        f.OTHER_TITLE: "title, alternative",
+        f.OTHER_TITLE: "title",
         f.CREATOR: "creator, contributor.author",
         f.CORPORATE_CREATOR: "creator.corporatename",
         f.CONTRIBUTOR: "contributor",
-        f.DESCRIPTION: "description, abstract",
-        f.ISSUED: "date, issued, date.issued, date.published",
-        f.CREATED: "created, date.created",
-        f.MODIFIED: "modified, date.modified, date.lastmodified",
+        f.DESCRIPTION: "description",
+        f.ISSUED: "date, date.issued, date.published",
+        f.CREATED: "date.created",
+        f.MODIFIED: "date.modified, date.lastmodified",
         f.GENRE: "type",
-        f.MATERIAL: "medium, format.medium",
-        f.EXTENT: "extent, format.extent",
+        f.MATERIAL: "format.medium",
+        f.EXTENT: "format.extent",
         f.SUBJECT: "subject",
-        f.COVERAGE: "coverage, spatial",
-        f.PERIOD: "temporal, coverage.temporal",
-        f.PART_OF: "ispartof, relation.ispartof",
-        f.CITATION: "bibliographiccitation, identifier.citation",
+        f.COVERAGE: "coverage",
+        f.PERIOD: "coverage.temporal",
+        f.PART_OF: "relation.ispartof",
+        f.CITATION: "identifier.bibliographiccitation, identifier.citation",
         f.SOURCE: "source",
-        f.RELATION: "relation, references",
+        f.RELATION: "relation",
         f.IDENTIFIER: "identifier",
         f.PUBLISHER: "publisher",
-        f.RIGHTS: "rights, license, accessrights",
+        f.RIGHTS: "rights",
     }
 )
-# These qualifiers change the meaning: an email address is no creator, and the day of deposit is not the work's date.
-_OTHER_MEANING = re.compile(r"date\.|.*\.(?:e-?mail|address|affiliation|phone|fax|homepage|orcid|provenance)$")
-_DC_NAME = re.compile(r"(?:dc|dcterms|dct)[.:_](.+)")
-
 _CITATION = _table(
     {
         f.OTHER_TITLE: "title",
@@ -121,8 +120,8 @@ _FILES = _table(
         f.CREATOR: "author",
         f.DESCRIPTION: "subject, description, summary",
         f.ISSUED: "published",
-        f.CREATED: "created, creationdate",
-        f.MODIFIED: "modified, moddate, updated",
+        f.CREATED: "created",
+        f.MODIFIED: "modified, updated",
         f.SUBJECT: "keywords, category",
     }
 )
@@ -130,40 +129,52 @@ _BY_SOURCE = {"json-ld": (2, _JSON_LD), "row": (3, _ROWS), "meta": (4, _TAGS), "
 
 _GATHERED = (f.SUBJECT, f.IDENTIFIER, f.IMAGE, f.FULL_TEXT)
 _DATES = (f.ISSUED, f.CREATED, f.MODIFIED)
-_NOTHING = re.compile(r"\W*|unknown|not known|none|null|n/a|admin|administrator|user|owner|microsoft office user", re.I)
+_NOTHING = re.compile(r"\W*|unknown|not known|none|null|n/a|admin", re.I)
 _NUMERIC_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?)(?:[T ]\d\d:\d\d.*)?)?)?")
+_CIRCA = re.compile(r"c\.|ca\.|circa", re.I)
+_WEEKDAY_AND_TIME = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |,? (?:at )?\d\d?:\d\d.*", re.I)
 
 
-def _meaning(meta: Meta) -> tuple[int, Field | None]:
-    """How far its source is trusted (lower is better), and its field."""
+def _dublin_core_field(statement: Statement) -> Field | None:
+    element, qualifiers = statement.term
+    if not statement.answers(Term(element, frozenset())):
+        return None
+    names = [f"{element}.{qualifier}" for qualifier in sorted(qualifiers)]
+    # The day of deposit or of review is not the date of the work.
+    if element != "date" or not qualifiers:
+        names.append(element)
+    return next(filter(None, map(_DUBLIN_CORE.get, names)), None)
+
+
+def _meaning(meta: Meta) -> tuple[int, Field | None, str]:
+    """How far its source is trusted (lower is better), its field and its value."""
+    if statement := Statement.of(meta):
+        return 0, _dublin_core_field(statement), statement.value
     name = meta.name.strip().lower()
-    if dublin_core := _DC_NAME.fullmatch(name):
-        name = dublin_core[1]
-        if name not in _DUBLIN_CORE and not _OTHER_MEANING.match(name):
-            name = name.partition(".")[0]
-        return 0, _DUBLIN_CORE.get(name)
     if name.startswith(("citation_", "bepress_citation_")):
-        return 1, _CITATION.get(name.partition("citation_")[2])
+        return 1, _CITATION.get(name.partition("citation_")[2]), meta.value
     rank, names = _BY_SOURCE.get(meta.source, (0, {}))
-    return rank, names.get(name.replace("(s)", "").rstrip(":. "))
+    return rank, names.get(name.replace("(s)", "").rstrip(":. ")), meta.value
 
 
-def _iso_date(wording: str, record: Record) -> str:
-    if not (match := _NUMERIC_DATE.fullmatch(wording)):
-        return record.iso_dates.get(wording, "")
-    parts = [int(part) for part in match.groups() if part]
-    try:
-        return "-".join(date(*[*parts, 1, 1][:3]).isoformat().split("-")[: len(parts)])
-    except ValueError:
-        return ""
+def _iso_date(wording: str, meta: Meta, language: str) -> str:
+    """Empty for a range or an estimate, which a year alone would make look exact."""
+    # In a tag, 1805-06 is a month; in a catalogue's row it is two years.
+    if meta.source != "row" and (match := _NUMERIC_DATE.fullmatch(wording)):
+        parts = [int(part) for part in match.groups() if part]
+        with suppress(ValueError):
+            return "-".join(date(*[*parts, 1, 1][:3]).isoformat().split("-")[: len(parts)])
+    match list(find_dates(wording, language or "en", None)):
+        case [(found, iso)] if "/" not in iso and not _CIRCA.match(found):
+            return iso if found == _WEEKDAY_AND_TIME.sub("", wording).rstrip(".") else ""
+    return ""
 
 
-def _values(field: Field, meta: Meta, record: Record) -> Iterator[tuple[Field, str]]:
-    value = one_line(meta.value)
+def _values(field: Field, value: str, meta: Meta, record: Record) -> Iterator[tuple[Field, str]]:
     if _NOTHING.fullmatch(value):
         return
     if field in _DATES:
-        if iso := _iso_date(value, record):
+        if iso := _iso_date(value, meta, record.language):
             yield field, iso
         elif field != f.MODIFIED and any(map(str.isdigit, value)):
             yield f.LOOSE_DATE, value
@@ -195,10 +206,10 @@ def own_facts(record: Record) -> list[Fact]:
     """Where sources overlap the most trusted one speaks, so that one author is not listed in two spellings."""
     found: list[tuple[int, str, Fact]] = []
     for meta in record.metadata:
-        rank, field = _meaning(meta)
+        rank, field, value = _meaning(meta)
         if field:
             lang = language_tag(meta.lang)
-            found += [(rank, field.label, Fact(*fact, lang)) for fact in _values(field, meta, record)]
+            found += [(rank, field.label, Fact(*fact, lang)) for fact in _values(field, one_line(value), meta, record)]
     if citation := _citation(record):
         found.append((1, f.CITATION.label, Fact(f.CITATION, citation)))
     best = {label: rank for rank, label, _ in sorted(found, reverse=True, key=lambda item: item[0])}

@@ -59,6 +59,15 @@ def _json_ld(description: Description, page_url: str) -> str:
     return json.dumps(document, ensure_ascii=False).translate(_SCRIPT_SAFE)
 
 
+def _heading(description: Description) -> tuple[str, str, str]:
+    """The friendly title in three parts: the real title, what joins them, and the added words."""
+    title, friendly = description.title, description.friendly_title
+    if not friendly.startswith(title + " "):
+        return friendly, "", ""
+    added = friendly[len(title) :].lstrip(" –")
+    return (title, friendly[len(title) : -len(added)], added) if added else (friendly, "", "")
+
+
 class RdfaWriter(DiscoveryWriter):
     rdfa: ClassVar[bool] = True
 
@@ -94,6 +103,7 @@ class RdfaWriter(DiscoveryWriter):
         if keywords := description.of(f.SUBJECT, f.KEYWORD, f.SEARCH_WORD):
             tags.append(("keywords", ", ".join(dict.fromkeys(fact.value for fact in keywords))))
         head = (f'<meta name="{escape(one_line(name))}" content="{escape(one_line(value))}">' for name, value in tags)
+        title, joint, added = _heading(description)
         return render(
             "record.html",
             rdfa=self.rdfa,
@@ -102,6 +112,9 @@ class RdfaWriter(DiscoveryWriter):
             description=description,
             record=record,
             address=address,
+            title=title,
+            joint=joint,
+            added=added,
             index=index_file(self.index_page),
             tags=Markup("\n".join(head)),
             json_ld="" if self.rdfa else Markup(_json_ld(description, page_url)),

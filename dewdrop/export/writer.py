@@ -4,17 +4,27 @@ from contextlib import ExitStack
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, select_autoescape
 
 from dewdrop.export.description import Description, Publication
 
 
-class Writer:
-    """Fills one folder. It is given each of the `total` published records, in the order of their numbers."""
+class Batch(NamedTuple):
+    """What the writers of one export share."""
 
-    def __init__(self, folder: Path, publication: Publication, total: int, open_files: ExitStack) -> None:
-        self.folder, self.publication, self.total, self.open_files = folder, publication, total, open_files
+    publication: Publication
+    total: int
+    open_files: ExitStack
+
+
+class Writer:
+    """Fills one folder. It is given each published record, in the order of their numbers."""
+
+    def __init__(self, folder: Path, batch: Batch) -> None:
+        self.folder = folder
+        self.publication, self.total, self.open_files = batch
         folder.mkdir(parents=True)
         self.start()
 

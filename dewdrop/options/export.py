@@ -25,6 +25,11 @@ class ExportOptions(Options):
         description="Whom OAI-PMH harvesters may write to. Remembered.",
         json_schema_extra={"metavar": "ADDRESS"},
     )
+    map: str = Field(
+        "",
+        description="Also write dc.bot records, by this map file or the built-in roads or index+.",
+        json_schema_extra={"metavar": "FILE"},
+    )
 
     @field_validator("base_url")
     @classmethod

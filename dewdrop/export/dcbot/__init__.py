@@ -1,0 +1,1 @@
+"""dc.bot's records: map files, the keywords that they use, and ROADS, Index+ and raw output."""

@@ -1,0 +1,57 @@
+"""A record as a map lays it out."""
+
+import re
+from pathlib import Path
+
+from dewdrop.export.dcbot.keywords import Keywords
+from dewdrop.export.dcbot.maps import INDEX_PLUS, ROADS, Map, Rule
+from dewdrop.export.description import Description
+from dewdrop.export.dublin_core import Term
+from dewdrop.export.writer import Batch, Writer
+
+_ROADS_OPENING = (Rule("Template-Type", "R", ("DOCUMENT",)), Rule("Handle", "S", ("filename",)))
+
+
+def _found(rule: Rule, keywords: Keywords) -> list[str]:
+    for keyword in rule.keywords:
+        if values := keywords.values(keyword, plainest_first=rule.type == "S"):
+            return values
+    for term in filter(None, map(Term.of, rule.keywords)):
+        if values := [value for name, value in keywords.equivalents if Term.of(name) == term]:
+            return values
+    return []
+
+
+def _values(rule: Rule, keywords: Keywords) -> list[str]:
+    if rule.type == "R":
+        return list(rule.keywords)
+    values = _found(rule, keywords) + [value for keyword in rule.keywords for value in keywords.stated(keyword)]
+    if rule.type == "K":
+        values = [part.strip() for value in values for part in re.split("[;,]", value) if part.strip()]
+    return values[:1] if rule.type == "S" else list(dict.fromkeys(values))
+
+
+def _label(rule: Rule, record_map: Map) -> str:
+    typed = "=".join(filter(None, (rule.itype, rule.ivalue))) if record_map.format == INDEX_PLUS else ""
+    return f"{rule.field} ({typed})" if typed else rule.field
+
+
+def record_text(record_map: Map, keywords: Keywords) -> str:
+    lines = [(_label(rule, record_map), value) for rule in record_map.rules for value in _values(rule, keywords)]
+    if record_map.format == ROADS:
+        # ROADS needs these two lines first, once each, whatever the map says.
+        for rule in reversed(_ROADS_OPENING):
+            own = [value for label, value in lines if label.lower() == rule.field.lower() and value]
+            others = [line for line in lines if line[0].lower() != rule.field.lower()]
+            lines = [(rule.field, (own or _values(rule, keywords))[0]), *others]
+    return "".join(f"{label}: {value}".rstrip() + "\n" for label, value in lines)
+
+
+class MapWriter(Writer):
+    def __init__(self, folder: Path, batch: Batch, record_map: Map, final_folder: Path) -> None:
+        super().__init__(folder, batch)
+        self._map, self._final_folder = record_map, final_folder
+
+    def add(self, description: Description) -> None:
+        keywords = Keywords(description.record, self.publication, self._final_folder)
+        (self.folder / keywords.filename).write_bytes(record_text(self._map, keywords).encode())

@@ -1,0 +1,106 @@
+import itertools
+import os
+import resource
+import signal
+import sys
+
+import pytest
+
+from dewdrop.errors import DewdropError, Interrupted
+from dewdrop.export import staging
+from dewdrop.model import Correction
+from dewdrop.options.export import ExportOptions
+from dewdrop.stages.export import export
+from tests.export.collection import PUBLISHED, exported, files_of, fill
+
+
+@pytest.fixture
+def good(workspace):
+    fill(workspace)
+    return files_of(exported(workspace, "rdfa", "csv", publisher="First"))
+
+
+def test_an_interrupted_export_changes_nothing(workspace, good):
+    def stop(step, done, total):
+        if done == 3:
+            raise Interrupted
+
+    with pytest.raises(Interrupted):
+        export(workspace, ExportOptions(publisher="Second"), stop)
+    assert files_of(workspace.discovery) == good
+
+
+@pytest.mark.parametrize("room", [0, 1500, 4000])
+def test_a_disk_that_refuses_more_gives_a_message_and_changes_nothing(workspace, good, room):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    try:
+        with pytest.raises(DewdropError, match=r"failed: File too large\. Any earlier export is still whole"):
+            export(
+                workspace,
+                ExportOptions(format=["csv", "rdfa"]),
+                lambda *_: resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1])),
+            )
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert files_of(workspace.discovery) == good
+
+
+def stage_until_killed(parent, step):
+    """Replace two folders in a child that is killed at its nth operation on files. Returns whether it was."""
+    if child := os.fork():
+        return os.waitpid(child, 0)[1] == signal.SIGKILL
+    try:
+        steps = itertools.count()
+        sys.addaudithook(
+            lambda event, _: (
+                event.startswith(("open", "os.re", "os.rm", "os.mk", "ctypes.dlopen"))
+                and next(steps) == step
+                and os.kill(os.getpid(), signal.SIGKILL)
+            )
+        )
+        with staging.staged(parent) as stage:
+            write_folders(stage, "new")
+    finally:
+        os._exit(0)
+
+
+def write_folders(parent, text):
+    for folder, file in itertools.product("ab", "12"):
+        (parent / folder).mkdir(parents=True, exist_ok=True)
+        (parent / folder / file).write_text(text)
+
+
+@pytest.mark.parametrize("can_exchange", [True, False])
+def test_a_kill_at_any_step_leaves_each_folder_whole(tmp_path, monkeypatch, can_exchange):
+    if not can_exchange:
+        monkeypatch.setattr(staging, "_exchange", lambda *_: False)
+    whole = [{"1": text, "2": text} for text in (b"old", b"new")]
+    for step in itertools.count():
+        write_folders(parent := tmp_path / str(step), "old")
+        if not stage_until_killed(parent, step):
+            break
+        if can_exchange:
+            assert files_of(parent / "a") in whole and files_of(parent / "b") in whole
+        with staging.staged(parent):
+            pass
+        assert sorted(path.name for path in parent.iterdir()) == ["a", "b"]
+        assert files_of(parent / "a") in whole and files_of(parent / "b") in whole
+    assert step > 15 and set(files_of(parent).values()) == {b"new"}
+
+
+def test_settings_are_remembered_until_cleared(workspace, good):
+    assert files_of(exported(workspace, "rdfa", "csv")) == good
+    exported(workspace, "raw", base_url="new.test/archive/index.html", publisher="")
+    page = (exported(workspace, "rdfa") / "rdfa/1.html").read_text()
+    assert "http://new.test/archive/discover/1/" in page and "First" not in page
+
+
+def test_withholding_everything_empties_the_export(workspace, good):
+    for number in PUBLISHED:
+        workspace.records.correct(number, Correction(withheld=True))
+    assert set(files_of(exported(workspace, "rdfa") / "rdfa")) == {"index.html", "style.css", "DEPLOY.txt"}
+
+
+def test_nothing_to_export(workspace):
+    with pytest.raises(DewdropError, match="no records"):
+        exported(workspace, "rdfa")
