@@ -1,0 +1,149 @@
+"""A workspace's harvest targets, and how each one's last run ended."""
+
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from sqlalchemy import JSON, Boolean, Column, Table, Text, delete, func, select, update
+
+from dewdrop.errors import UsageError
+from dewdrop.model import now
+from dewdrop.options.targets import Target
+from dewdrop.store.database import Row
+from dewdrop.store.schema import Moment, crawls, metadata, records, tasks, text_column
+
+if TYPE_CHECKING:
+    from dewdrop.store.workspace import Workspace
+
+CRAWL_PREFIX = "harvest:"
+RETRY_AFTER_FAILURE = timedelta(hours=1)
+MOST_SLACK = timedelta(minutes=10)
+"""A target is due a hundredth of its period early, or this much, so that a daily cron job does not just miss it."""
+
+targets = Table(
+    "targets",
+    metadata,
+    Column("name", Text, primary_key=True),
+    text_column("institution"),
+    Column("settings", JSON, nullable=False),
+    Column("public_only", Boolean, nullable=False),
+    text_column("status"),
+    text_column("message"),
+    Column("last_run", Moment),
+)
+
+
+class Status(StrEnum):
+    NEW = "new"
+    """Not harvested with its present settings."""
+    UNFINISHED = "unfinished"
+    """A run has it in hand, or was stopped."""
+    OK = "ok"
+    BROKEN = "broken"
+    """The site answers, but the settings no longer fit it."""
+    FAILED = "failed"
+    """The site did not answer, or refused."""
+
+
+class StoredTarget(Struct, kw_only=True):
+    target: Target
+    public_only: bool
+    """It may not lead to a private network."""
+    status: Status
+    message: str
+    last_run: datetime | None
+    records: int
+
+    @property
+    def next_due(self) -> datetime | None:
+        """None if it has been harvested and has no period."""
+        if self.status in (Status.NEW, Status.UNFINISHED) or not self.last_run:
+            return now()
+        if not (period := self.target.period):
+            return None
+        return self.last_run + (min(period, RETRY_AFTER_FAILURE) if self.status == Status.FAILED else period)
+
+    @property
+    def is_due(self) -> bool:
+        slack = min((self.target.period or timedelta()) / 100, MOST_SLACK)
+        return (due := self.next_due) is not None and due - slack <= now()
+
+    def as_json(self) -> dict[str, Any]:
+        standing = {name: getattr(self, name) for name in ("status", "message", "records", "last_run", "next_due")}
+        return self.target.model_dump(mode="json") | standing
+
+
+def _stored(row: Row) -> StoredTarget:
+    return StoredTarget(
+        target=Target.model_construct(**row.settings),
+        public_only=row.public_only,
+        status=Status(row.status),
+        message=row.message,
+        last_run=row.last_run,
+        records=row.records,
+    )
+
+
+def _without_period(target: Target) -> dict[str, Any]:
+    return target.settings() | {"every": ""}
+
+
+_RECORDS = select(func.count()).where(records.c.crawl == CRAWL_PREFIX + targets.c.name, ~records.c.gone)
+_ALL = select(targets, _RECORDS.scalar_subquery().label("records")).order_by(targets.c.institution, targets.c.name)
+
+
+class Targets:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace, self._db = workspace, workspace.db
+
+    def all(self, institution: str | None = None) -> list[StoredTarget]:
+        query = _ALL if institution is None else _ALL.where(targets.c.institution == institution)
+        return [_stored(row) for row in self._db.rows(query)]
+
+    def due(self) -> list[StoredTarget]:
+        return [stored for stored in self.all() if stored.is_due]
+
+    def get(self, name: str) -> StoredTarget | None:
+        row = self._db.row(_ALL.where(targets.c.name == name)) if "\0" not in name else None
+        return _stored(row) if row else None
+
+    def named(self, name: str) -> StoredTarget:
+        if stored := self.get(name):
+            return stored
+        raise UsageError(f"There is no target called {name!r}. `dewdrop harvest --list` names them.")
+
+    def put(self, target: Target, public_only: bool | None = None) -> None:
+        """Add a target, or replace the one of its name. New settings make it due."""
+        with self._db.transaction():
+            old = self.get(target.name)
+            same = old if old and _without_period(old.target) == _without_period(target) else None
+            row = {
+                "name": target.name,
+                "institution": target.institution,
+                "settings": target.settings(),
+                "public_only": bool(old and old.public_only) if public_only is None else public_only,
+                "status": (same.status if same else Status.NEW).value,
+                "message": same.message if same else "",
+                "last_run": old.last_run if old else None,
+            }
+            self._db.write(self._db.upsert(targets), row)
+
+    def remove(self, name: str) -> None:
+        """Its records are withdrawn. They return, with their numbers, if they are harvested again."""
+        with self._db.transaction():
+            self.named(name)
+            self._db.write(delete(targets).where(targets.c.name == name))
+            if crawl := self._workspace.crawls.get(CRAWL_PREFIX + name):
+                for key, _, _ in list(self._workspace.records.addresses(crawl.name)):
+                    self._workspace.records.mark_gone(key, crawl)
+                self._db.write(delete(tasks).where(tasks.c.crawl == crawl.name))
+                self._db.write(update(crawls).where(crawls.c.name == crawl.name).values(message=""))
+
+    def begin(self, name: str) -> None:
+        self._db.write(update(targets).where(targets.c.name == name).values(status=Status.UNFINISHED.value, message=""))
+
+    def end(self, name: str, status: Status, message: str, started: datetime) -> None:
+        """A target whose settings were changed during the run stays due."""
+        in_hand = (targets.c.name == name) & (targets.c.status == Status.UNFINISHED.value)
+        self._db.write(update(targets).where(in_hand).values(status=status.value, message=message, last_run=started))
