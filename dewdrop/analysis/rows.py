@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from dewdrop.analysis.template_counts import MIN_PAGES, Feature, Peers, is_link, key
 from dewdrop.extract.blocks import CELLS, HEADINGS
@@ -13,11 +13,12 @@ from dewdrop.model import Block, Meta
 MAX_LABEL = 40
 MAX_VALUE_BLOCKS = 60
 SHORT = 120
+OPENING_BLOCKS = 25
 
 # Words that label a catalogue's fields in English, German and French. A site teaches its own others.
 _FIELDS = re.compile(
     r"(?:title|author|artist|creator|maker|photographer|engraver|composer|editor|contributor|publisher|date|year|period"
-    r"|subject|keyword|description|abstract|note|medium|material|technique|dimension|extent|format|language|place"
+    r"|subject|keyword|description|abstract|notes|medium|material|technique|dimension|extent|format|language|place"
     r"|location|collection|repository|provenance|reference|identifier|shelfmark|source|rights|coverage|genre|isbn|issn"
     r"|doi|journal|credit line|date (?:created|issued|made|published|of \w+)|publication (?:date|year)"
     r"|(?:accession|call|catalogue|inventory|object|reference) (?:number|no\.?|code)"
@@ -62,7 +63,7 @@ def _label(block: Block) -> str:
     label = block.text.rstrip(" :：")
     if label.count(" ") > 4 or not _LABEL.fullmatch(label):
         return ""
-    return label if not is_link(block) or (block.text[-1] == ":" and is_field(label)) else ""
+    return label if not is_link(block) or (block.text[-1] == ":" and block.tag in CELLS) else ""
 
 
 def label_features(blocks: list[Block]) -> Iterator[int]:
@@ -88,7 +89,7 @@ def find_tables(blocks: list[Block], keys: list[int], peers: Peers) -> list[list
         if index < end or (len(block.text) > MAX_LABEL and ":" not in block.text and "：" not in block.text):
             continue
         if row := finder.row_at(index):
-            if tables and end == index:
+            if tables and end == index and _depth(blocks[tables[-1][-1].start]) == _depth(block):
                 tables[-1].append(row)
             else:
                 tables.append([row])
@@ -96,16 +97,24 @@ def find_tables(blocks: list[Block], keys: list[int], peers: Peers) -> list[list
     return [table for table in tables if _is_convincing(table, blocks)]
 
 
+def _depth(block: Block) -> int:
+    return block.place.count("/")
+
+
 def _is_convincing(table: list[Row], blocks: list[Block]) -> bool:
-    """A sentence may begin "Note:" and a chapter may be headed "Description", so those need company."""
+    """A sentence may begin "See also:" and a chapter may be headed "Description", so those need company."""
     filled = [row for row in table if row.values]
     if len(filled) != 1:
-        return bool(filled)
+        # Headings over paragraphs are the sections of a text, unless most of them have a line or so.
+        headed = [row for row in filled if blocks[row.start].tag in HEADINGS]
+        return bool(filled) and (
+            len(headed) < len(filled) or 2 * sum(len(row.value) <= SHORT for row in headed) > len(headed)
+        )
     row = filled[0]
     if row.layout is Layout.CELLS:
         return row.is_known or len(table) > 1 or not blocks[row.start].place
     is_marked = row.layout is Layout.INLINE or blocks[row.start].text[-1] == ":"
-    return row.is_known and is_marked and len(row.value) <= SHORT and not row.label.lower().startswith("note")
+    return row.is_known and is_marked and len(row.value) <= SHORT
 
 
 @dataclass
@@ -120,7 +129,7 @@ class _Finder:
         if label and block.row and block.tag in CELLS and (row := self._cells(index, label)):
             return row
         if match := _inline(block):
-            is_known = is_field(match[1])
+            is_known = is_field(match[1]) and not match[1].islower()
             if is_known or (block.place and self._is_habit(key(Feature.LABEL, match[1]))):
                 value = Block(match[2], block.place, block.tag, min(block.linked, len(match[2])), block.row)
                 return Row(index, index + 1, match[1], [value], Layout.INLINE, is_known)
@@ -158,7 +167,9 @@ class _Finder:
     def _stacked_label(self, index: int) -> str:
         block = self.blocks[index]
         label = _label(block)
-        if not label or is_field(label):
+        if not label or label.islower():
+            return ""
+        if is_field(label):
             return label
         is_marked = block.text[-1] == ":" or _LABEL_CLASS.search(block.place)
         return label if is_marked and self._is_habit(self.keys[index]) else ""
@@ -174,7 +185,7 @@ class _Finder:
                 break
             if self._stacked_label(end) or ((match := _inline(block)) and is_field(match[1])):
                 break
-            is_listed = block.place == blocks[index + 1].place != blocks[index].place and block.place.count("/")
+            is_listed = block.place == blocks[index + 1].place != blocks[index].place and _depth(block)
             if end > index + 1 and not (is_listed and max(len(block.text), len(blocks[end - 1].text)) <= SHORT):
                 break
             end += 1
@@ -183,11 +194,26 @@ class _Finder:
         return Row(index, end, label, blocks[index + 1 : end], Layout.STACKED, is_field(label))
 
 
-def as_metadata(rows: list[Row]) -> list[Meta]:
-    """Nothing if the labels come round again, for then the page lists many things and the rows are not its own."""
-    filled = [row for row in rows if row.values]
+def as_metadata(tables: list[list[Row]], kept: list[bool]) -> list[Meta]:
+    """The rows that describe the page itself.
+
+    Deep in a long text, a labelled line is more often an example or a citation. If the labels come round again, the
+    page lists many things.
+    """
+    shown = list(accumulate(kept)) if tables else []
+    filled = [
+        row
+        for table in tables
+        if (known := len({row.label for row in table if row.is_known and row.values})) >= 3
+        or (
+            shown[table[0].start] <= OPENING_BLOCKS
+            and (known or table[0].layout is Layout.CELLS or len({row.label for row in table}) > 2)
+        )
+        for row in table
+        if row.values and (known > 1 or not row.label.islower() or not row.values[0].place)
+    ]
     labels = [label for label, _ in groupby(row.label for row in filled)]
-    returning = {label for label in labels if labels.count(label) > 1} if len(labels) <= 100 else set(labels)
+    returning = {label for label in labels if labels.count(label) > 1} if len(labels) <= 200 else set(labels)
     if len(returning) > 1:
         return []
     return [Meta(row.label, row.value, source="row") for row in filled if row.label not in returning]

@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from dewdrop import urls
 from dewdrop.analysis.rows import SHORT, Row, as_metadata, find_tables, label_features
-from dewdrop.analysis.template_content import content_of, slot_features
+from dewdrop.analysis.template_content import content_features, content_of
 from dewdrop.analysis.template_counts import SiteCounts, block_keys
 from dewdrop.analysis.titles import file_title, page_title, title_features
 from dewdrop.extract.blocks import CELLS
+from dewdrop.extract.strings import shorten
 from dewdrop.model import Block, Document, Meta
 
 EDGE_BLOCKS = 150
@@ -45,12 +46,12 @@ class SiteTemplate:
         examined = blocks if is_page or (blocks and blocks[0].row) else blocks[:FILE_OPENING]
         keys = block_keys(examined)
         tables = find_tables(examined, keys, peers)
-        kept = content_of(blocks, keys, tables, peers) if is_page else [True] * len(blocks)
-        rows = [row for table in tables for row in table if all(kept[row.start : row.end])]
-        content, lines = _lay_out(blocks, kept, rows)
-        metadata = as_metadata(rows)
+        kept = content_of(url, blocks, keys, tables, peers) if is_page else [True] * len(blocks)
+        tables = [rows for table in tables if (rows := [row for row in table if all(kept[row.start : row.end])])]
+        content, lines = _lay_out(blocks, kept, [row for table in tables for row in table])
+        metadata = as_metadata(tables, kept)
         title = page_title(url, document, content, metadata, peers) if is_page else file_title(url, document, peers)
-        return Cleaned(title, content, metadata, "\n".join(lines))
+        return Cleaned(shorten(title), content, metadata, "\n".join(lines))
 
 
 def _is_page(document: Document) -> bool:
@@ -70,7 +71,7 @@ def _features(document: Document, is_page: bool) -> Iterator[int]:
     yield from title_features(document)
     if is_page:
         yield from label_features(blocks)
-        yield from slot_features(blocks)
+        yield from content_features(blocks)
 
 
 def _lay_out(blocks: list[Block], kept: list[bool], rows: list[Row]) -> tuple[list[Block], list[str]]:

@@ -6,12 +6,12 @@ looks like furniture or stands outside the page's own text.
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, islice, pairwise, takewhile
+from urllib.parse import unquote
 
 from dewdrop.analysis.rows import Row, is_field
-from dewdrop.analysis.template_counts import MIN_PAGES, Feature, Peers, is_link, key
-from dewdrop.analysis.template_markup import is_signpost, is_small_print, position_of
+from dewdrop.analysis.template_counts import MIN_PAGES, Feature, Peers, is_link, key, without_numbers
+from dewdrop.analysis.template_markup import Region, is_signpost, is_small_print, position_of
 from dewdrop.extract.blocks import HEADINGS
 from dewdrop.model import Block
 
@@ -20,19 +20,28 @@ CONSTANT_SHARE = 0.6
 SENTENCE = 60
 PARAGRAPH = 150
 MENU_ITEMS = 3
+FEW_PAGES = 8
+STAMP_BLOCKS = 6
 
 
-def slot_features(blocks: list[Block]) -> Iterator[int]:
-    """Places that have a class and hold one block, as a field of a record does."""
+def content_features(blocks: list[Block]) -> Iterator[int]:
+    """Slots, which are places with a class that hold one block, and the wording of the last lines."""
     counts = Counter(block.place for block in blocks)
-    return (key(Feature.SLOT, place) for place, count in counts.items() if count == 1 and "." in place[-40:])
+    yield from (key(Feature.SLOT, place) for place, count in counts.items() if count == 1 and "." in place[-40:])
+    yield from (_pattern(block) for block in blocks[-STAMP_BLOCKS:])
 
 
-def content_of(blocks: list[Block], keys: list[int], tables: list[list[Row]], peers: Peers) -> list[bool]:
+def _pattern(block: Block) -> int:
+    return key(Feature.PATTERN, without_numbers(block.text[:PARAGRAPH]))
+
+
+def content_of(url: str, blocks: list[Block], keys: list[int], tables: list[list[Row]], peers: Peers) -> list[bool]:
     """For each block, whether it stays. Some always do."""
     page = _Page(blocks, keys, peers)
     page.drop_marked_regions()
     page.drop_navigation()
+    page.drop_echo(url)
+    page.drop_stamps()
     page.keep_fields(tables)
     page.drop_frame()
     if any(page.kept):
@@ -42,11 +51,18 @@ def content_of(blocks: list[Block], keys: list[int], tables: list[list[Row]], pe
     return plain if any(plain) else [True] * len(blocks)
 
 
+def _container_of(places: set[str]) -> str:
+    """The innermost element around them all."""
+    steps = zip(*(place.split("/")[:-1] for place in places), strict=False)
+    return "/".join(step[0] for step in takewhile(lambda step: len(set(step)) == 1, steps))
+
+
 class _Page:
     def __init__(self, blocks: list[Block], keys: list[int], peers: Peers) -> None:
         self.blocks, self.keys, self.peers = blocks, keys, peers
         self.kept = [True] * len(blocks)
         self.fields: set[int] = set()
+        self.misnamed: set[str] = set()
         self.common: set[int] = set()
         """On many pages."""
         self.constant: set[int] = set()
@@ -60,15 +76,15 @@ class _Page:
         self._spare_copied_prose()
 
     def _spare_copied_prose(self) -> None:
-        """A few pages that share several paragraphs are versions of one text."""
-        prose = {
-            index
-            for index in self.common
-            if self.peers.count(self.keys[index]) < 8 and self._plain_length(index) > PARAGRAPH
-        }
-        if sum(map(self._plain_length, prose)) > 5 * PARAGRAPH:
-            self.common -= prose
-            self.constant -= prose
+        """A few pages that share much prose, and have little else, are versions of one text."""
+        counts = ((index, self.peers.count(self.keys[index])) for index in self.common)
+        prose = {index for index, count in counts if count < FEW_PAGES and self._plain_length(index) > SENTENCE}
+        shared = sum(map(self._plain_length, prose))
+        if shared > 3 * PARAGRAPH:
+            own = sum(len(block.text) for index, block in enumerate(self.blocks) if index not in self.common)
+            if own < shared / 4:
+                self.common -= prose
+                self.constant -= prose
 
     def _plain_length(self, index: int) -> int:
         return len(self.blocks[index].text) - self.blocks[index].linked
@@ -84,7 +100,7 @@ class _Page:
                 for region in position.regions:
                     held[region.place] = held.get(region.place, 0) + weight
         # A region that holds the page's own text is misnamed, or was never closed.
-        misnamed = {place for place, weight in held.items() if weight > (0.6 if weight > 400 else 0.9) * total}
+        self.misnamed = {place for place, weight in held.items() if weight > (0.6 if weight > 400 else 0.9) * total}
         has_main = in_main > 0.1 * total
         has_heading = any(p.in_main and block.tag == "h1" for block, p in zip(self.blocks, positions, strict=True))
         for index, position in enumerate(positions):
@@ -92,7 +108,7 @@ class _Page:
             if not (outside or position.regions):
                 continue
             block = self.blocks[index]
-            regions = [region for region in position.regions if outside or region.place not in misnamed]
+            regions = list(position.regions) if outside else self._regions(index)
             is_own = index not in self.common
             if outside or any(region.is_furniture for region in regions):
                 is_prose = self._plain_length(index) > PARAGRAPH and self.peers.count(self.keys[index]) < 2
@@ -100,6 +116,9 @@ class _Page:
                 self.kept[index] = is_own and (is_prose or (block.tag == "h1" and not has_heading))
             elif regions and not (position.in_main and is_own):
                 self.kept[index] = is_own and (block.tag in ("h1", "h2") or not is_link(block))
+
+    def _regions(self, index: int) -> list[Region]:
+        return [region for region in position_of(self.blocks[index].place).regions if region.place not in self.misnamed]
 
     def drop_navigation(self) -> None:
         blocks, kept, counts = self.blocks, self.kept, self.peers.site.counts
@@ -115,7 +134,7 @@ class _Page:
             for index in run:
                 count = counts[self.keys[index]]
                 in_menu = sizes[count] >= MENU_ITEMS and (
-                    index in self.common or count >= 8 or self.peers.site.pages == 2
+                    index in self.common or count >= FEW_PAGES or self.peers.site.pages == 2
                 )
                 if in_menu or (index in self.constant and not self._is_value(index)):
                     kept[index] = False
@@ -132,43 +151,70 @@ class _Page:
             if not block.linked and block.tag not in HEADINGS and as_link >= max(2, self.peers.section.pages / 2):
                 self.kept[index] = False
 
-    def keep_fields(self, tables: list[list[Row]]) -> None:
-        """A record's table stays whole, whatever values it shares. A table that is the same everywhere goes."""
-        for table in tables:
-            rows = [row for row in table if row.values]
-            varies = any(index not in self.constant for row in rows for index in range(row.start, row.end))
-            is_known = any(row.is_known for row in rows)
-            regions = position_of(self.blocks[table[0].start].place).regions
-            if any(region.is_furniture for region in regions) and not self.kept[rows[0].end - 1]:
+    def drop_echo(self, url: str) -> None:
+        """Just above its main heading, a page may repeat that heading or the name in its own address."""
+        opening = list(
+            islice((index for index, stays in enumerate(self.kept) if stays and index not in self.common), 3)
+        )
+        for above, below in pairwise(opening):
+            block, heading = self.blocks[above], self.blocks[below]
+            is_name = block.text.islower() and unquote(url).rstrip("/").endswith(block.text)
+            if heading.tag == "h1" and block.tag not in HEADINGS and (is_name or block.text == heading.text):
+                self.kept[above] = False
+
+    def drop_stamps(self) -> None:
+        """A line that follows some of the footer and differs only in its numbers, whatever its language."""
+        for index in range(max(1, len(self.blocks) - STAMP_BLOCKS), len(self.blocks)):
+            block, above = self.blocks[index], self.blocks[index - 1]
+            if index in self.common or index - 1 not in self.constant or block.text.count(" ") < 2:
                 continue
-            if (varies and (is_known or self.kept[rows[0].end - 1] or not regions)) or (is_known and not regions):
-                for row in rows:
-                    if not is_signpost(self.blocks[row.start]) or row.is_known:
-                        self.fields.update(range(row.start, row.end))
+            is_label = above.tag in HEADINGS or above.text[-1] == ":" or (len(above.text) <= 25 and not above.linked)
+            is_everywhere = self.peers.count(_pattern(block)) >= MIN_PAGES and self.peers.share(_pattern(block)) > 0.9
+            if is_everywhere and not is_label and block.place != self._last_own_place(index):
+                self.kept[index] = False
+
+    def _last_own_place(self, before: int) -> str | None:
+        return next((self.blocks[index].place for index in reversed(range(before)) if index not in self.common), None)
+
+    def keep_fields(self, tables: list[list[Row]]) -> None:
+        """A record's table stays whole, whatever values it shares."""
+        for table in filter(self._is_record, tables):
+            for row in table:
+                if row.values and (row.is_known or not is_signpost(self.blocks[row.start])):
+                    self.fields.update(range(row.start, row.end))
         for index in self.fields:
             self.kept[index] = True
 
+    def _is_record(self, table: list[Row]) -> bool:
+        start, end = table[0].start, table[-1].end
+        is_known = any(row.is_known for row in table)
+        regions = self._regions(start)
+        if any(index not in self.constant for index in range(start, end)):
+            is_intact = any(self.kept[start:end])
+            return is_intact or (is_known and not any(region.is_furniture for region in regions))
+        # The same on every page: a collection's one artist if it is beside the page's own text, else the footer.
+        neighbours = (index for index in (start - 1, end) if 0 <= index < len(self.blocks))
+        return is_known and not regions and any(self.kept[i] and i not in self.common for i in neighbours)
+
     def drop_frame(self) -> None:
+        """Repeated text around the page's own goes. Amid it, only a notice that every page carries does."""
         blocks, kept = self.blocks, self.kept
-        own = [
-            index for index in range(len(blocks)) if kept[index] and (index not in self.common or index in self.fields)
-        ]
+        repeated = self.common - self.fields
+        own = [index for index, stays in enumerate(kept) if stays and index not in repeated]
         core = [index for index in own if not is_link(blocks[index]) or blocks[index].tag in HEADINGS] or own
         first, last = (core[0], core[-1]) if core else (len(blocks), -1)
-        container = "/".join(commonprefix([place.split("/")[:-1] for place in {blocks[index].place for index in core}]))
-        for index in self.common - self.fields:
+        container = _container_of({blocks[index].place for index in core})
+        for index in repeated:
             block = blocks[index]
             if not kept[index]:
                 continue
             if first < index < last:
                 is_notice = len(block.text) > SENTENCE or is_small_print(block)
                 kept[index] = index not in self.constant or not is_notice or self._is_value(index)
-            elif not block.place.startswith(container) and block.tag not in HEADINGS:
-                kept[index] = self._is_value(index) and not is_small_print(block)
-            elif index in self.constant:
-                kept[index] = self._is_value(index) and not is_small_print(block)
             else:
-                kept[index] = not is_small_print(block)
+                is_near = block.place.startswith(container) or block.tag in HEADINGS
+                is_shared_value = (is_near and index not in self.constant) or self._is_value(index)
+                kept[index] = is_shared_value and not is_small_print(block)
         if sum(map(self._plain_length, core)) > PARAGRAPH:
             self._drop_far_links(range(first - 1, -1, -1), container)
             self._drop_far_links(range(last + 1, len(blocks)), container)

@@ -29,6 +29,7 @@ class Feature(IntEnum):
     TITLE_PATTERN = 6
     HEADING_PATTERN = 7
     STATED_TITLE = 8
+    PATTERN = 9
 
 
 def key(feature: Feature, text: str) -> int:

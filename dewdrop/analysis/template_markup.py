@@ -19,8 +19,9 @@ _MARGIN = re.compile(r"(?:site|page)?header|masthead|banner|aside|sidebar|widget
 _NOT_A_NAME = re.compile(r"[#.](?:has|no|with|without)[-_][\w-]*|#[\w-]*(?=\.(?:ref)?(?:sect|chapter|entry|appendix))")
 
 _STAMP = re.compile(
-    r"\W{0,3}(?:(?:this )?(?:page|site|document|file) (?:was )?)?(?:last (?:updated?|modified|revised|changed|edited)"
-    r"|generated (?:on|by|in|at)|powered by|you are (?:here|visitor)|(?:page )?(?:views|hits|visitors?):? \d"
+    r"(?:^\W{0,3}|[·|•] )(?:(?:this )?(?:page|site|document|file) (?:was )?)?"
+    r"(?:last (?:updated?|modified|revised|changed|edited)|generated (?:on|by|in|at)|powered by|retrieved from"
+    r"|(?:record|item|result) \d+ of \d+$|you are (?:here|visitor)|(?:page )?(?:views|hits|visitors?):? \d+$"
     r"|zuletzt (?:geändert|aktualisiert)|letzte (?:änderung|aktualisierung)|sie sind hier"
     r"|dernière (?:mise à jour|modification)|vous êtes ici)\b",
     re.I,
@@ -31,6 +32,7 @@ _WAYFINDING = re.compile(
     r"|(?:back|return|skip|jump|go) to |zurück zu|retour (?:à|au))|[«←‹]\s?[^»›]+$|<<|[^«‹]+(?:[»→›]|>>)$",
     re.I,
 )
+_PARTS = re.compile("[·|•]")
 _TRAIL = re.compile(r"(?:home|start|startseite|accueil|index|main)(?: ?page)? ?(?:[>»›→/]|::)", re.I)
 _SMALL_PRINT = re.compile(r"©|copyright|all rights reserved|webmaster|impressum|tous droits", re.I)
 
@@ -76,7 +78,7 @@ def is_signpost(block: Block) -> bool:
         return False
     if block.linked and (_WAYFINDING.match(text) or _TRAIL.match(text)):
         return True
-    return len(text) <= 120 and bool(_STAMP.match(text))
+    return len(text) <= 160 and bool(_STAMP.search(text) if _PARTS.search(text) else _STAMP.match(text))
 
 
 def is_small_print(block: Block) -> bool:

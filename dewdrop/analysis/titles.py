@@ -36,8 +36,22 @@ def title_features(document: Document) -> Iterator[int]:
     for stated in _stated_titles(document):
         yield key(Feature.STATED_TITLE, stated)
     for block in document.blocks[:200]:
-        if block.tag in HEADINGS:
-            yield key(Feature.HEADING_PATTERN, without_numbers(block.text))
+        if _is_heading(block):
+            yield _pattern(block)
+            if block.text in title:
+                yield _remainder(title, block)
+
+
+def _pattern(heading: Block) -> int:
+    return key(Feature.HEADING_PATTERN, without_numbers(heading.text))
+
+
+def _remainder(title: str, heading: Block) -> int:
+    return key(Feature.TITLE_PART, title.replace(heading.text, "\n", 1))
+
+
+def _is_heading(block: Block) -> bool:
+    return block.tag in HEADINGS or (block.place.endswith(("title", "Title", "heading")) and len(block.text) <= 200)
 
 
 def _stated_titles(document: Document) -> list[str]:
@@ -61,15 +75,24 @@ def file_title(url: str, document: Document, peers: Peers) -> str:
 
 def page_title(url: str, document: Document, content: list[Block], rows: list[Meta], peers: Peers) -> str:
     """`content` is the page without its template."""
-    headings = [block for block in content[:OPENING_BLOCKS] if block.tag in HEADINGS]
+    headings = [block for block in content[:OPENING_BLOCKS] if _is_heading(block)]
+    own = [block for block in headings if not _is_common(_pattern(block), peers)]
+    main = next((block.text for block in own if block.tag == "h1" or block is content[0]), "")
     title = _without_site_name(document.title, document, peers)
+    stated = [
+        _without_site_name(text, document, peers)
+        for text in _stated_titles(document)
+        if not _is_common(key(Feature.STATED_TITLE, text), peers)
+    ]
     # A heading that says what the title says confirms it, and is often better written.
-    for wording in (title, document.title):
-        letters = _letters(wording)
-        if agreeing := next((block.text for block in headings if letters and _letters(block.text) == letters), ""):
-            if not _is_common(key(Feature.HEADING_PATTERN, without_numbers(agreeing)), peers):
-                return shorten(agreeing)
-            return shorten(_labelled_title(rows) or _own_heading(headings, peers) or agreeing)
+    wordings = {_letters(title), _letters(document.title)} - {""}
+    for heading in headings:
+        if _letters(heading.text) in wordings:
+            if heading in own:
+                return heading.text
+            return next(iter(stated), "") or _labelled_title(rows) or main or heading.text
+        if heading in own and peers.share(_remainder(document.title, heading)) >= SITE_NAME_SHARE:
+            return heading.text
     title_key = key(Feature.TITLE, document.title)
     is_useless = bool(_PLACEHOLDER.fullmatch(title)) or _is_common(title_key, peers)
     is_weak = (
@@ -77,19 +100,15 @@ def page_title(url: str, document: Document, content: list[Block], rows: list[Me
         or _is_common(key(Feature.TITLE_PATTERN, without_numbers(document.title)), peers)
         or bool(_PAGE_NAME.fullmatch(title))
     )
-    stated = (
-        _without_site_name(text, document, peers)
-        for text in _stated_titles(document)
-        if not _is_common(key(Feature.STATED_TITLE, text), peers)
-    )
     if not (is_useless or is_weak):
         # A title may be the stated one with a date or an author added, or cut short.
         start = title.rstrip(". …")
-        return shorten(next((text for text in stated if text.startswith(start) or title.startswith(text)), title))
-    better = next(stated, "") or _labelled_title(rows) or _own_heading(headings if is_useless else headings[:1], peers)
+        return next((text for text in stated if text.startswith(start) or title.startswith(text)), title)
+    unique = main if peers.count(key(Feature.TEXT, main)) < 2 else ""
+    better = next(iter(stated), "") or unique or _labelled_title(rows) or main
     if is_useless and not better:
-        better = headings[0].text if headings else _first_line(content, peers)
-    return shorten(better or title or file_name(url))
+        better = _opening_line(content, own, peers) or next((block.text for block in headings), "")
+    return better or title or file_name(url)
 
 
 def _is_common(feature: int, peers: Peers) -> bool:
@@ -115,19 +134,23 @@ def _without_site_name(title: str, document: Document, peers: Peers) -> str:
     return title[next(starts, 0) : end]
 
 
-def _own_heading(headings: list[Block], peers: Peers) -> str:
-    own = [block for block in headings if peers.share(key(Feature.HEADING_PATTERN, without_numbers(block.text))) < 0.5]
-    return min(own, key=lambda block: block.tag).text if own else ""
-
-
 def _labelled_title(rows: list[Meta]) -> str:
     """Beside a person's name, "Title" is Dr or Professor."""
     labelled = {meta.name.lower(): meta.value for meta in reversed(rows)}
     return next((labelled[label] for label in (*_NAME_LABELS, *_TITLE_LABELS) if label in labelled), "")
 
 
-def _first_line(content: list[Block], peers: Peers) -> str:
-    """Old pages make their headings with <font> and <b>."""
-    lines = (block.text for block in content[:4] if block.tag != "label" and any(map(str.isalpha, block.text)))
-    line = next((text for text in lines if not _is_common(key(Feature.TEXT, text), peers)), "")
+def _opening_line(content: list[Block], own_headings: list[Block], peers: Peers) -> str:
+    """Old pages make their headings with <font> and <b>. A real one further down may head only a section."""
+    lines = [
+        block
+        for block in content[:4]
+        if block.tag != "label"
+        and (block in own_headings or not _is_heading(block))
+        and any(map(str.isalpha, block.text))
+        and not _is_common(key(Feature.TEXT, block.text), peers)
+    ]
+    if not lines:
+        return ""
+    line = next((block for block in lines[:2] if block in own_headings), lines[0]).text
     return line if len(line) <= 120 else shorten(line, 80)

@@ -36,7 +36,9 @@ _ROLES = {
     "search": "search",
     "dialog": "dialog",
 }
-_SECTION_MARKS = frozenset({"¶", "#", "§", "↩", "↩︎", "🔗", ""})
+# Most links are of this plain kind, and joining addresses in full is a quarter of the work of reading a page.
+_SIBLING = re.compile(r"[\w-][\w.-]*(?:/[\w-][\w.-]*)*", re.A)
+_EDIT_LINK = re.compile(r"\[ ?(?:edit|bearbeiten|modifier)\b[^\[\]]{0,40}\]", re.I)
 _NOT_NAME = re.compile(r"[^A-Za-z_-]+")
 
 Attributes = dict[str, str | None]
@@ -53,7 +55,10 @@ class Addresses:
     def resolve(self, reference: str) -> str | None:
         reference = reference.partition("#")[0]
         if reference not in self._known:
-            self._known[reference] = urls.resolve(self.base, reference, self.encoding)
+            if _SIBLING.fullmatch(reference) and (folder := self.resolve("./")):
+                self._known[reference] = folder + reference
+            else:
+                self._known[reference] = urls.resolve(self.base, reference, self.encoding)
         return self._known[reference]
 
 
@@ -163,7 +168,8 @@ class _Walk:
         if not reference:
             return ""
         if reference[0] == "#":
-            if node.text().strip() in _SECTION_MARKS:
+            # A mark such as ¶ beside a heading.
+            if len(text := node.text().strip()) in (1, 2) and not any(map(str.isalnum, text)):
                 return None
         elif reference[:11].lower() == "javascript:":
             self._script_links(reference, node.text())
@@ -203,6 +209,8 @@ class _Walk:
         self._pieces.clear()
         first = len(self.blocks)
         if raw and not raw.isspace():
+            if self._tag in HEADINGS and self._linked:
+                raw = _EDIT_LINK.sub("", raw)
             for text in paragraphs(raw) if self._tag == "pre" else (tidy(raw),):
                 if text:
                     # The first block of a cell carries the cell's tag, which marks where cells begin.

@@ -56,8 +56,8 @@ def _json_ld(source: str) -> list[Meta]:
         data = json.loads(source, strict=False)
     except (ValueError, RecursionError):
         return []
-    things = [item for top in _listed(data) if isinstance(top, dict) for item in _listed(top.get("@graph", top))]
-    things = [thing for thing in things if isinstance(thing, dict)]
+    items = [item for top in _listed(data) if isinstance(top, dict) for item in _listed(top.get("@graph", top))]
+    things = [thing for thing in items if isinstance(thing, dict)]
     by_id = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str)}
     # A graph lists the author, publisher and picture beside the work. Their names are not the work's.
     parts = {

@@ -57,7 +57,7 @@ def read_html(page: Page) -> Document:
         noindex="noindex" in wishes,
         nofollow="nofollow" in wishes,
         has_forms=tree.css_first("form, isindex") is not None,
-        needs_script=needs_script(tree, blocks, links),
+        needs_script=needs_script(tree, page.url, blocks, links),
     )
     if refresh := page.headers.get("refresh") or said.get("refresh"):
         _add_refresh(document, refresh, page.url, addresses)

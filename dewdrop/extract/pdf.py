@@ -15,8 +15,8 @@ from pypdfium2 import raw
 
 from dewdrop import urls
 from dewdrop.extract import programs
-from dewdrop.extract.properties import file_document
 from dewdrop.extract.programs import NO_TESSERACT, NO_WORDS, UNFINISHED
+from dewdrop.extract.properties import file_document
 from dewdrop.extract.strings import paragraphs, tidy
 from dewdrop.model import Block, Document, Link, Page, Problem, Reason
 

@@ -14,7 +14,8 @@ _PLACEHOLDER = re.compile(
     re.I,
 )
 _FILE_NAME = re.compile(
-    r"microsoft (?:word|powerpoint) - .*|.*\.(?:docx?|rtf|odt|pdf|dvi|tex|e?ps|indd|qxd|tiff?|jpe?g|wpd)", re.I
+    r"microsoft (?:word|powerpoint) - .*|.*\.(?:docx?|rtf|odt|pdf|dvi|tex|e?ps|indd|qxd|tiff?|jpe?g|wpd)",
+    re.I,
 )
 
 

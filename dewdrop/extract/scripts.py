@@ -8,6 +8,7 @@ from dewdrop.model import Block, Link
 
 SHELL_LENGTH = 200
 """A page with less text than this may be only a shell for a script to fill."""
+SHORT_PAGE = 2000
 
 _PAGE = r"[^'\"\s<>]{1,500}\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|pl|pdf|docx?|rtf|txt)(?:[?#][^'\"<>]{0,500})?"
 _ADDRESS = re.compile(rf"(?:https?://|\.{{0,2}}/)[^'\"\s<>]*|{_PAGE}", re.I)
@@ -18,14 +19,26 @@ _NAVIGATION = re.compile(
     re.I,
 )
 _GOES_SOMEWHERE = re.compile(r"\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign)\s*\(|\bwindow\.open\s*\(")
-_WRITES = re.compile(r"document\.write|\.innerHTML\s*\+?=|insertAdjacentHTML|\.(?:html|append)\(")
+_WRITES = re.compile(
+    r"document\.write|\.(?:innerHTML|textContent|innerText)\s*\+?=|insertAdjacent|\.(?:html|load|append\w*|replaceChildren)\("
+)
+# Counters, polyfills, dates and hidden e-mail addresses are written too, and are not content.
+_WRITES_TEXT = re.compile(r"document\.write(?:ln)?\s*\((?![^\n;]{0,150}(?:scr|img|mail|@|date|year|modified))", re.I)
+_ELEMENT_NAMED = re.compile(r"""(?:getElementById\(\s*['"]|(?:querySelector|\$|jQuery)\(\s*['"]#)([\w-]{1,60})['"]""")
 _WRITTEN_LINK = re.compile(
     r"<(?:a\s[^>]{0,200}?href\s*=(?![\s\\'\"+]*(?:mai|#|javascript:|https?:|//))|form\b|frame\b)", re.I
 )
 _MAKES_LINK = re.compile(r"""createElement\(\s*['"](?:a|form)['"]""")
 _FETCHES = re.compile(r"\bfetch\s*\(|XMLHttpRequest|\$\.(?:ajax|get|getJSON|post)\s*\(|\)\.load\s*\(\s*['\"]")
 _CALL = re.compile(r"([A-Za-z_$][\w$]{0,60})\s*\(")
-_MOUNTS = "#root, #app, #__next, #__nuxt, app-root, [ng-view], [ui-view], main, #content, #results"
+_MOUNT_NAME = re.compile(
+    r"root|app|__next|__nuxt|main|content|results?|records?|list|items?|catalog(?:ue)?|menu|nav", re.I
+)
+_MOUNTS = "app-root, [ng-view], [ui-view], main"
+_MENU_SCRIPT = re.compile(r"menu|nav|tree|links", re.I)
+_WAY_IN = re.compile(r"//[^/]*/(?:[^/]*/)?$|/(?:index|default|home)\.\w+$|search|find|query|catalog|such|cherch", re.I)
+_WAITING = re.compile(r"(?:loading|please wait).{0,30}|", re.I | re.S)
+_GADGET = re.compile(r"date|year|time|clock|count|mail|cookie|error|message|status|note|toc|disqus|banner", re.I)
 _TEXT_BOXES = "input[type=search i], input[type=text i], input:not([type])"
 _CODE_TYPES = ("", "module", "text/javascript", "application/javascript")
 
@@ -39,28 +52,47 @@ def addresses_in(script: str) -> list[str]:
     return [match[2] or match[4] for match in _NAVIGATION.finditer(script)]
 
 
-def needs_script(tree: LexborHTMLParser, blocks: list[Block], links: list[Link]) -> bool:
+def needs_script(tree: LexborHTMLParser, url: str, blocks: list[Block], links: list[Link]) -> bool:
     """Whether a browser would probably find text, links or a working form that the HTML does not hold."""
     scripts = [node for node in tree.tags("script") if (node.attrs.get("type") or "").lower() in _CODE_TYPES]
-    if not scripts:
-        return any(_is_scripted(form, "") for form in tree.css("form[onsubmit]"))
+    if not scripts and not tree.css_first("[onsubmit], [onclick], [action^='javascript:' i]"):
+        return False
     code = "\n".join(node.text() for node in scripts)
     length = sum(len(block.text) - block.linked for block in blocks if "noscript" not in block.place)
+    sources = [source for node in scripts if (source := node.attrs.get("src"))]
+    leads_on = any(link.tag != "img" for link in links)
+    writes = bool(_WRITES.search(code))
     return (
-        (length < SHELL_LENGTH and _is_shell(tree, code, length, links))
-        or bool(_WRITES.search(code) and _WRITTEN_LINK.search(code))
-        or bool(length < 10 * SHELL_LENGTH and _WRITES.search(code) and _FETCHES.search(code))
-        or _has_scripted_search(tree, code)
+        (length < SHELL_LENGTH and bool(scripts) and _is_shell(tree, code, length, leads_on))
+        or (length < SHORT_PAGE and writes and _fills_empty_element(tree, code))
+        or (writes and bool(_WRITTEN_LINK.search(code)))
+        or (not leads_on and any(map(_MENU_SCRIPT.search, sources)))
+        # A search box that is on every page needs a browser on only some of them.
+        or ((length < 3 * SHELL_LENGTH or bool(_WAY_IN.search(url))) and _has_scripted_search(tree, code))
         or _has_scripted_links(tree, code)
     )
 
 
-def _is_shell(tree: LexborHTMLParser, code: str, length: int, links: list[Link]) -> bool:
-    if _WRITES.search(code) or _FETCHES.search(code) or _MAKES_LINK.search(code) or _GOES_SOMEWHERE.search(code):
+def _is_empty(element: LexborNode) -> bool:
+    return bool(_WAITING.fullmatch(element.text().strip())) and not element.css_first("img, input, iframe, svg")
+
+
+def _is_shell(tree: LexborHTMLParser, code: str, length: int, leads_on: bool) -> bool:
+    if _WRITES_TEXT.search(code) or _MAKES_LINK.search(code) or (_FETCHES.search(code) and _WRITES.search(code)):
         return True
-    if any(not mount.text().strip() and not mount.css_first("img") for mount in tree.css(_MOUNTS)):
+    named = [node for node in tree.css("div[id], ul[id], section[id]") if _MOUNT_NAME.fullmatch(node.id or "")]
+    if any(map(_is_empty, named[:20] + tree.css(_MOUNTS)[:20])):
         return True
-    return length < SHELL_LENGTH / 2 and not links and not tree.css_first("form")
+    return not leads_on and (length < SHELL_LENGTH / 4 or bool(_GOES_SOMEWHERE.search(code) or _WRITES.search(code)))
+
+
+def _fills_empty_element(tree: LexborHTMLParser, code: str) -> bool:
+    names = set(_ELEMENT_NAMED.findall(code))
+    containers = tree.css(":is(div, ul, ol, p, td, table, tbody, section, article, main, nav)[id]")
+    if _FETCHES.search(code) or _MAKES_LINK.search(code):
+        # An element can also be reached as a variable named after its id.
+        names.update(re.findall(r"(\w{1,60})\.(?:innerHTML|textContent|append|replaceChildren)", code))
+    return any(node.id in names and not _GADGET.search(node.id or "") and _is_empty(node) for node in containers)
 
 
 def _has_scripted_search(tree: LexborHTMLParser, code: str) -> bool:
@@ -74,7 +106,9 @@ def _has_scripted_search(tree: LexborHTMLParser, code: str) -> bool:
             return True
     loose = (box.attributes for box in boxes if box.mem_id not in in_forms)
     return any(
-        "form" not in box and re.search(r"search|query|keyword|such|cherch|\bq\b", str(list(box.values())), re.I)
+        "form" not in box
+        and "disabled" not in box
+        and re.search(r"search|query|keyword|such|cherch|\bq\b", str(list(box.values())), re.I)
         for box in loose
     )
 

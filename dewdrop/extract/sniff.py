@@ -16,7 +16,8 @@ _MEDIA = re.compile(
 _PROLOGUE = re.compile(r"(?:\s+|<\?.*?>|<!--.*?-->)*+", re.S)
 _FIRST_TAG = re.compile(r"<(?:!doctype\s+)?([a-z_][\w:.-]*)(?=[\s/>\[])", re.I)
 _HTML_ONLY = frozenset(
-    "html head body frameset title meta link base script style h1 h2 h3 p div table center font a b br pre ul form".split()  # noqa: SIM905
+    "html head body frameset title meta link base script style h1 h2 h3 p div table center font a b br "  # noqa: SIM905
+    "pre ul form".split()
 )
 _XML_ONLY = frozenset({"urlset", "sitemapindex", "rss", "feed", "rdf:rdf"})
 _NOT_PROSE = re.compile(r"css|javascript|ecmascript|^(?:image|audio|video|font)/")
@@ -85,7 +86,7 @@ def _kind_of_text(page: Page, text: str) -> Kind:
     if first in _HTML_ONLY:
         return Kind.HTML
     if "html" in declared:
-        return Kind.HTML if "<" in text or "&" in text or not text.strip() else Kind.TEXT
+        return Kind.HTML if text.count("\n") < 3 or re.search(r"</?\w+[\s/>]|&#?\w+;", text) else Kind.TEXT
     if _NOT_PROSE.search(declared) or _NOT_PROSE_NAME.search(page.url):
         return Kind.OTHER
     return Kind.HTML if declared != "text/plain" and re.search(r"<(?:html|body)[\s>]", text, re.I) else Kind.TEXT

@@ -1,5 +1,7 @@
 """XML: sitemaps, feeds and any other kind."""
 
+import re
+from html.entities import html5
 from typing import Any
 
 from lxml import etree
@@ -13,18 +15,39 @@ _FEEDS = {"rss": "application/rss+xml", "feed": "application/atom+xml"}
 _DUBLIN_CORE = {"http://purl.org/dc/elements/1.1/": "DC.", "http://purl.org/dc/terms/": "DCTERMS."}
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _TITLES = ("title", "titleproper", "unittitle")
+_DECLARATION = re.compile(r"""<!ENTITY\s+([\w.-]+)\s+["']""")
+_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;)(?:([\w.-]+);)?", re.S)
+_CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f]")
 _XLINK = "{http://www.w3.org/1999/xlink}href"
 
 
 def parse_xml(text: str) -> Any:
     """The root element, or None. Damage is passed over, and nothing outside the text is ever loaded."""
     parser = etree.XMLParser(
-        encoding="utf-8", recover=True, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+        encoding="utf-8",
+        recover=True,
+        resolve_entities="internal",  # type: ignore[arg-type]
+        huge_tree=True,
+        remove_comments=True,
+        remove_pis=True,
     )
     try:
-        return etree.fromstring(text.lstrip().encode(errors="replace"), parser)
+        return etree.fromstring(_mend_entities(text.lstrip()).encode(errors="replace"), parser)
     except etree.XMLSyntaxError:
         return None
+
+
+def _mend_entities(text: str) -> str:
+    """Hand-made XML has bare ampersands and HTML's entities, which the parser would drop."""
+    declared = {"amp", "lt", "gt", "quot", "apos", *_DECLARATION.findall(text)}
+
+    def mend(match: re.Match[str]) -> str:
+        name = match[1]
+        if match[0][0] == "<" or name in declared:
+            return match[0]
+        return "".join(f"&#{ord(character)};" for character in html5.get(f"{name};", " ")) if name else "&amp;"
+
+    return _AMPERSAND.sub(mend, _CONTROL.sub(" ", text))
 
 
 def local_name(element: Any) -> str:
