@@ -83,6 +83,8 @@ class _Page:
         if shared > 3 * PARAGRAPH:
             own = sum(len(block.text) for index, block in enumerate(self.blocks) if index not in self.common)
             if own < shared / 4:
+                place = self.blocks[max(prose, key=self._plain_length)].place
+                prose = {index for index in prose if self.blocks[index].place == place}
                 self.common -= prose
                 self.constant -= prose
 

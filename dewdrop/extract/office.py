@@ -2,9 +2,12 @@
 
 import io
 import re
+import struct
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +15,7 @@ import olefile
 import textract
 from striprtf.striprtf import rtf_to_text
 
-from dewdrop.extract import programs
+from dewdrop.extract import libreoffice, programs
 from dewdrop.extract.properties import file_document
 from dewdrop.extract.sniff import MAX_INFLATED
 from dewdrop.extract.strings import lines_as_blocks
@@ -50,13 +53,19 @@ _RTF_PROPERTIES = {
     "keywords": "Keywords",
     "doccomm": "Description",
 }
+_OLE_PROPERTIES = {
+    "title": "Title",
+    "author": "Author",
+    "subject": "Subject",
+    "keywords": "Keywords",
+    "comments": "Description",
+    "create_time": "Created",
+    "last_saved_time": "Modified",
+}
+_SLIDE_TEXT = {0x0FA0: "utf-16-le", 0x0FA8: "latin-1"}
+_SLIDE_MASTER = 0x03F8
 _ODF_BREAKS = {"p": "\n", "h": "\n", "line-break": " ", "tab": " ", "s": " ", "note-citation": " "}
 _ODF_HIDDEN = ("annotation", "tracked-changes", "binary-data")
-# A crawled file must not make LibreOffice run its macros or fetch what it links to.
-_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Common/Security/Scripting">
-<prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
-<prop oor:name="DisableMacrosExecution"><value>true</value></prop></item></oor:items>"""
 
 
 def read_office(page: Page) -> Document | None:
@@ -65,17 +74,34 @@ def read_office(page: Page) -> Document | None:
         with zipfile.ZipFile(io.BytesIO(page.body)) as archive:
             return _read_zip(page, archive)
     if page.body.startswith(b"\xffWPC"):
-        return _convert(page, "wpd")
+        return _convert(page, "wpd", [])
     with olefile.OleFileIO(io.BytesIO(page.body)) as container:
-        kind = next((kind for stream, kind in _OLE_STREAMS.items() if container.exists(stream)), None)
-        if container.exists("EncryptedPackage") or (
-            kind == "doc" and container.openstream("WordDocument").read(12)[11] & 1
-        ):
+        stream = next(filter(container.exists, _OLE_STREAMS), "")
+        kind = _OLE_STREAMS.get(stream, "")
+        is_locked = container.exists("EncryptedPackage") or container.exists("EncryptedSummary")
+        if is_locked or (kind == "doc" and container.openstream(stream).read(12)[11] & 1):
             return Document(_MEDIA_TYPES[kind or "docx"], problem=Problem(Reason.LOCKED))
-        if kind == "xls":
-            blocks = lines_as_blocks(_extract(page.body, kind))
-            return file_document(_MEDIA_TYPES[kind], page.url, blocks, _ole_properties(container.get_metadata()))
-    return _convert(page, kind) if kind else None
+        if not kind:
+            return None
+        properties = list(_ole_properties(container.get_metadata()))
+        if kind == "doc":
+            return _convert(page, kind, properties)
+        slides = kind == "ppt"
+        text = "\n".join(_slide_texts(container.openstream(stream).read())) if slides else _extract(page.body, kind)
+    return file_document(_MEDIA_TYPES[kind], page.url, lines_as_blocks(text), properties)
+
+
+def _slide_texts(records: bytes) -> Iterator[str]:
+    """textract cannot read old PowerPoint files. They are nested records, and two kinds of record hold text."""
+    position = 0
+    while position + 8 <= len(records):
+        version, kind, length = struct.unpack_from("<HHI", records, position)
+        position += 8
+        if encoding := _SLIDE_TEXT.get(kind):
+            yield records[position : position + length].decode(encoding, "replace").strip("*")
+        is_container = version & 0xF == 0xF
+        if not is_container or kind == _SLIDE_MASTER:
+            position += length
 
 
 def _read_zip(page: Page, archive: zipfile.ZipFile) -> Document | None:
@@ -93,7 +119,8 @@ def _read_zip(page: Page, archive: zipfile.ZipFile) -> Document | None:
     if sum(entry.file_size for entry in archive.infolist()) > 4 * MAX_INFLATED + len(page.body):
         return Document(media_type, problem=Problem(Reason.TOO_LARGE, f"over {4 * MAX_INFLATED >> 20} MB unpacked"))
     if kind != "odf":
-        text, properties = _extract(page.body, kind), _properties(archive, "docProps/core.xml", "creator")
+        text = "\n".join(_slide_paragraphs(archive)) if kind == "pptx" else _extract(page.body, kind)
+        properties = _properties(archive, "docProps/core.xml", "creator")
     elif "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml"):
         return Document(media_type, problem=Problem(Reason.LOCKED))
     else:
@@ -110,6 +137,14 @@ def _extract(body: bytes, kind: str) -> str:
         text: str = textract.process(str(path)).decode()
     # A year in a spreadsheet comes back as 1850.0.
     return re.sub(r"(?<=\d)\.0(?!\S)", "", text) if kind.startswith("xls") else text
+
+
+def _slide_paragraphs(archive: zipfile.ZipFile) -> Iterator[str]:
+    """textract breaks a word wherever its formatting changes, and skips tables."""
+    slides = (name for name in archive.namelist() if re.fullmatch(r"ppt/slides/[^/]+\.xml", name))
+    for name in sorted(slides, key=lambda name: (len(name), name)):
+        for paragraph in parse_xml(archive.read(name).decode()).iter("{*}p"):
+            yield "".join(part.text or " " for part in paragraph.iter("{*}t", "{*}br"))
 
 
 def _odf_text(element: Any) -> Iterator[str]:
@@ -137,35 +172,23 @@ def _properties(archive: zipfile.ZipFile, member: str, author: str) -> Iterator[
 
 
 def _ole_properties(summary: Any) -> Iterator[tuple[str, str]]:
-    for name in ("title", "author", "subject", "keywords"):
-        if isinstance(value := getattr(summary, name), bytes):
-            yield name.title(), value.decode(f"cp{(summary.codepage or 1252) & 0xFFFF}", "replace")
+    code_page = (summary.codepage or 1252) & 0xFFFF
+    encoding = {1200: "utf-16-le", 10000: "mac-roman"}.get(code_page, f"cp{code_page}")
+    for field, name in _OLE_PROPERTIES.items():
+        value = getattr(summary, field)
+        if isinstance(value, datetime) and value.year > 1970:
+            yield name, value.date().isoformat()
+        elif isinstance(value, bytes):
+            with suppress(LookupError):
+                yield name, value.decode(encoding, "replace")
 
 
-def _convert(page: Page, kind: str) -> Document:
-    """LibreOffice is started here, not by textract, which would leave it running after a time-out."""
-    media_type = _MEDIA_TYPES[kind]
+def _convert(page: Page, kind: str, properties: list[tuple[str, str]]) -> Document:
     soffice = programs.find(programs.LIBREOFFICE)
     if not soffice:
-        return Document(media_type, problem=Problem(Reason.NEEDS_PROGRAM, programs.LIBREOFFICE))
-    target, part = ("odp", "Impress") if kind == "ppt" else ("odt", "Writer")
-    # Linux distributions package the parts separately.
-    launcher = Path(soffice).resolve()
-    if launcher.with_name("oosplash").exists() and not launcher.with_name(f"s{part.lower()}").exists():
-        return Document(media_type, problem=Problem(Reason.NEEDS_PROGRAM, f"{programs.LIBREOFFICE} {part}"))
-    with tempfile.TemporaryDirectory(prefix="dewdrop-") as name:
-        scratch = Path(name)
-        (scratch / "user").mkdir()
-        (scratch / "user" / "registrymodifications.xcu").write_text(_SETTINGS)
-        (scratch / f"file.{kind}").write_bytes(page.body)
-        profile = f"-env:UserInstallation={scratch.as_uri()}"
-        programs.run([soffice, "--headless", profile, "--convert-to", target, f"file.{kind}"], scratch)
-        converted = scratch / f"file.{target}"
-        document = read_office(Page(page.url, converted.read_bytes())) if converted.exists() else None
-    if document is None:
-        return Document(media_type, problem=Problem(Reason.UNREADABLE, "LibreOffice could not open it"))
-    document.media_type = media_type
-    return document
+        return Document(_MEDIA_TYPES[kind], problem=Problem(Reason.NEEDS_PROGRAM, programs.LIBREOFFICE))
+    blocks = lines_as_blocks(libreoffice.text_of(soffice, page.body, kind))
+    return file_document(_MEDIA_TYPES[kind], page.url, blocks, properties)
 
 
 def read_rtf(page: Page) -> Document:

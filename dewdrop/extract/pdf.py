@@ -2,12 +2,14 @@
 
 import ctypes
 import re
+import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import date
+from itertools import groupby
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -43,16 +45,19 @@ def read_pdf(page: Page, ocr_seconds: float) -> Document:
         texts: list[str] = []
         scans: list[int] = []
         links: dict[str, Link] = {}
+        heading = ""
         for number in range(len(pdf)):
             texts.append("")
             with suppress(pdfium.PdfiumError), closing(pdf[number]) as sheet:
                 texts[number], is_scan = _text_of(sheet)
                 scans += [number] * is_scan
+                if number == 0 and not is_scan:
+                    heading = _largest_lines(sheet)
                 links |= {url: Link(url) for target in _targets(pdf, sheet) if (url := urls.resolve(page.url, target))}
         problem = _read_scans(pdf, scans, texts, ocr_seconds) if scans else None
         blocks = [Block(text) for text in paragraphs("\n".join(_without_running_lines(texts)))]
-        document = file_document(MEDIA_TYPE, page.url, blocks, _properties(pdf), links.values())
-    document.problem = problem
+        document = file_document(MEDIA_TYPE, page.url, blocks, _properties(pdf), heading)
+    document.problem, document.links = problem, list(links.values())
     return document
 
 
@@ -70,6 +75,25 @@ def _text_of(sheet: pdfium.PdfPage) -> tuple[str, bool]:
     width, height = sheet.get_size()
     bounds = (image.get_bounds() for image in sheet.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     return text, sum((right - left) * (top - bottom) for left, bottom, right, top in bounds) > 0.7 * width * height
+
+
+def _largest_lines(sheet: pdfium.PdfPage) -> str:
+    """A title stands out by its size. It may run over several lines, and need not come first."""
+    with closing(sheet.get_textpage()) as layer:
+        codes = (raw.FPDFText_GetUnicode(layer, index) for index in range(min(layer.count_chars(), 3000)))
+        text = "".join(chr(min(code, sys.maxunicode)) for code in codes)
+        lines = []
+        for line in re.finditer(r"[^\r\n]+", text):
+            if word := re.search(r"[^\W\d]{2}", line[0]):
+                # The second letter, since the first may be an ornamental capital.
+                _, bottom, _, top = layer.get_charbox(line.start() + word.end() - 1, loose=True)
+                lines.append((top - bottom, line[0]))
+    if not lines:
+        return ""
+    sizes = sorted(size for size, _ in lines)
+    run = next(group for largest, group in groupby(lines, lambda line: line[0] >= 0.97 * sizes[-1]) if largest)
+    title = tidy(_WORD_BREAK.sub("", " ".join(line for _, line in run)).translate(_LIGATURES))
+    return title if sizes[-1] > 1.15 * sizes[len(sizes) // 3] and 4 <= len(title) <= 200 else ""
 
 
 def _is_glyph_numbers(layer: pdfium.PdfTextPage, text: str) -> bool:

@@ -78,7 +78,7 @@ def _kind_of_text(page: Page, text: str) -> Kind:
     first = match[1].lower() if match else ""
     if first == "svg" and declared != "text/html":
         return Kind.OTHER
-    if first in ("html", "head", "frameset"):
+    if first in ("html", "head", "frameset") or (not text.strip() and "refresh" in page.headers):
         return Kind.HTML
     says_xml = "<?xml" in prologue[0] or (declared.endswith("xml") and "html" not in declared)
     if first in _XML_ONLY or (first and says_xml and not ("html" in declared and first in _HTML_ONLY)):

@@ -44,7 +44,7 @@ def reread(workspace: Workspace, executor: Executor, progress: Progress = no_pro
 
 def _can_be_read_now(problem: Problem | None) -> bool:
     if problem and problem.reason is Reason.NEEDS_PROGRAM:
-        return bool(programs.find(problem.detail.partition(" ")[0]))
+        return bool(programs.find(problem.detail))
     return bool(problem and problem.detail != programs.NO_WORDS and programs.find(programs.TESSERACT))
 
 

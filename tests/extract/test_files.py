@@ -7,6 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import Future
 
+import pptx
 import pypdfium2 as pdfium
 import pytest
 
@@ -46,9 +47,10 @@ def made(tmp_path_factory):
     def make(kind, source="minutes.fodt"):
         if kind not in files:
             subprocess.run([*command, kind, source], cwd=folder, check=True, capture_output=True)
-            files[kind] = (folder / f"minutes.{kind.partition(':')[0]}").read_bytes()
+            files[kind] = (folder / source).with_suffix("." + kind.partition(":")[0]).read_bytes()
         return files[kind]
 
+    make.folder = folder
     return make
 
 
@@ -83,6 +85,27 @@ def test_spreadsheets(made, kind):
     assert read(Page(URL, made(kind, "minutes.csv"))).text == "Mill 1850\nCanal 12.5"
 
 
+@pytest.mark.parametrize("kind", ["pptx", "ppt"])
+def test_slides(made, kind):
+    slides = pptx.Presentation()
+    slide = slides.slides.add_slide(slides.slide_layouts[1])
+    slide.shapes.title.text = "Mills of Łódź"
+    for piece in ("Wa", "ter power"):
+        slide.placeholders[1].text_frame.paragraphs[0].add_run().text = piece
+    slides.save(source := made.folder / "slides.pptx")
+    body = source.read_bytes() if kind == "pptx" else program("loimpress", "simpress") and made(kind, source.name)
+    assert read(Page(URL, body)).text == "Mills of Łódź\nWater power"
+
+
+def test_libreoffice_fetches_nothing_that_a_file_links_to(made, serve):
+    site = serve({})
+    (made.folder / "linked.html").write_text(f'<p>Harbour<img src="{site.url}plan.png" width=50 height=50>')
+    body = made("doc:MS Word 97", "linked.html")
+    assert site.hits, "LibreOffice fetches the picture when it is left to itself"
+    site.hits.clear()
+    assert (read(Page(URL, body)).text, site.hits) == ("Harbour", [])
+
+
 def test_the_links_of_a_pdf(made):
     assert [link.url for link in read(Page(URL, made("pdf"))).links] == ["http://archive.test/next.htm"]
 
@@ -104,25 +127,31 @@ def test_a_font_with_no_unicode_map_gives_no_debris(made, without_programs):
     assert "Harbour committee" in read(unmapped).text
 
 
-def test_running_heads_and_page_numbers_are_not_repeated():
-    def sheet(number):
-        lines = ["Annual Report", f"Chapter {'ABCD'[number]} tells of mills.", "It ends here.", str(number + 1)]
-        stream = "BT /F 12 Tf 20 TL 50 700 Td " + " ".join(f"({line}) '" for line in lines) + " ET"
-        return f"""{10 + number} 0 obj<</Type/Page/Parent 2 0 R/Contents {20 + number} 0 R
-        /Resources<</Font<</F<</Type/Font
-        /Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj
-{20 + number} 0 obj<</Length {len(stream)}>>stream\n{stream}\nendstream endobj\n"""
+def pdf_of(*sheets):
+    """Each sheet is a list of lines, each with its size of type."""
+    numbers = range(10, 10 + 2 * len(sheets), 2)
+    kids = " ".join(f"{number} 0 R" for number in numbers)
+    objects = {1: "<</Type/Catalog/Pages 2 0 R>>", 2: f"<</Type/Pages/Count {len(sheets)}/Kids[{kids}]>>"}
+    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    for number, lines in zip(numbers, sheets, strict=True):
+        stream = "BT 30 TL 50 700 Td " + " ".join(f"/F {size} Tf ({line}) '" for size, line in lines) + " ET"
+        objects[number] = f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {number + 1} 0 R{font}>>"
+        objects[number + 1] = f"<</Length {len(stream)}>>stream\n{stream}\nendstream"
+    body = "".join(f"{number} 0 obj{content}\nendobj\n" for number, content in objects.items())
+    return Page(URL, f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode())
 
-    source = f"""%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Count 4
-    /MediaBox[0 0 600 800]/Kids[10 0 R 11 0 R 12 0 R 13 0 R]>>endobj
-{"".join(map(sheet, range(4)))}trailer<</Root 1 0 R>>\n%%EOF"""
-    document = read(Page(URL, source.encode()))
-    assert (document.title, document.text.count("Annual Report"), document.text.count("mills")) == (
-        "Annual Report",
-        1,
-        4,
-    )
+
+def test_running_heads_and_page_numbers_are_not_repeated():
+    sheets = (["Annual Report", f"Part {part} tells of mills.", "It ends.", n] for n, part in enumerate("ABCD", 1))
+    document = read(pdf_of(*([(12, line) for line in lines] for lines in sheets)))
+    assert document.title == "Annual Report"
+    assert (document.text.count("Annual Report"), document.text.count("mills")) == (1, 4)
     assert not any(map(str.isdigit, document.text))
+
+
+def test_the_largest_type_on_the_first_page_is_the_title():
+    lines = [(9, "Journal of Mills 12"), (20, "Water power in"), (20, "Upper Airedale"), (11, "By Ann Lee")]
+    assert read(pdf_of(lines)).title == "Water power in Upper Airedale"
 
 
 def test_scans_without_tesseract_are_flagged_and_distinct(scan, without_programs):

@@ -184,7 +184,7 @@ HOME = "<a href=/>Home</a>"
         f"{HOME}<h1>Letters</h1><script>document.write('<p>' + letter + '</p>')</script>",
         f"{PROSE}<script>document.write('<a href=\"r' + n + '.htm\">x</a>')</script>",
         f"{PROSE}<script src=menu.js></script>",
-        f"{HOME}<form id=f><input type=search name=q></form><script>f.onsubmit = e => e.preventDefault()</script>",
+        f"{HOME}<form id=f><input name=q></form><script>f.onsubmit = e => e.preventDefault()</script>",
         f"{HOME}<input id=search><button>Go</button><script src=s.js></script>",
         f"{PROSE}<a href='javascript:go(3)'>x</a><script>function go(n) {{ location = 'r' + n + '.htm' }}</script>",
         f"{PROSE}<a href=# onclick=\"location.href = 'r' + 3 + '.htm'\">x</a>",
