@@ -19,7 +19,7 @@ Entry = tuple[str, datetime | None]
 
 def _write(path: Path, root: str, tag: str, entries: list[Entry]) -> None:
     path.parent.mkdir(exist_ok=True)
-    with path.open("wb") as file, etree.xmlfile(file, encoding="utf-8") as xml:  # type: ignore[attr-defined]
+    with path.open("wb") as file, etree.xmlfile(file, encoding="utf-8") as xml:
         xml.write_declaration()
         with xml.element(f"{{{NAMESPACE}}}{root}", nsmap={None: NAMESPACE}):
             xml.write("\n")

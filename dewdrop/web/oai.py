@@ -164,7 +164,7 @@ def blueprint(get_workspace: Callable[[], Workspace]) -> Blueprint:
         echo = _add(root, "request", base_url)
         try:
             arguments = checked(request.values)
-            echo.attrib.update(arguments)
+            echo.attrib.update(list(arguments.items()))
             root.append(Repository(get_workspace(), base_url).answer(arguments))
         except ProtocolError as error:
             if error.code == "badArgument":

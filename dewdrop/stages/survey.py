@@ -1,0 +1,96 @@
+"""What `dcbot` and `check` make of a finished crawl."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dewdrop.errors import DewdropError
+from dewdrop.export.dcbot.keywords import Keywords
+from dewdrop.export.dcbot.maps import Map
+from dewdrop.export.dcbot.records import record_text
+from dewdrop.export.description import Publication
+from dewdrop.model import Problem, Reason, State
+from dewdrop.store.workspace import Workspace
+from dewdrop.urls import key_of
+
+FAILURES = "failures"
+"""The notes' topic for why a start address could not be crawled, or not to the end."""
+
+_BROKEN = (Reason.BROKEN, Reason.REFUSED, Reason.SERVER_ERROR, Reason.UNREACHABLE, Reason.CERTIFICATE, Reason.TIMEOUT)
+
+
+def failures(workspace: Workspace) -> list[str]:
+    return list(workspace.notes.all(FAILURES).values())
+
+
+def raw_lines(workspace: Workspace) -> Iterator[str]:
+    publication = Publication.of(workspace)
+    for record in workspace.catalogue.published():
+        yield from Keywords(record, publication, Path()).raw_lines()
+
+
+def write_records(workspace: Workspace, record_map: Map, folder: Path) -> Iterator[tuple[Path, str]]:
+    """Yields each file, once it is written, with its page's address."""
+    publication = Publication.of(workspace)
+    unfinished = folder / ".unfinished"
+    try:
+        for record in workspace.catalogue.published():
+            keywords = Keywords(record, publication, folder.absolute())
+            unfinished.write_bytes(record_text(record_map, keywords).encode())
+            yield unfinished.replace(folder / keywords.filename), record.url
+    except OSError as error:
+        unfinished.unlink(missing_ok=True)
+        raise DewdropError(f"A record could not be written in {folder}: {error.strerror}.") from error
+
+
+def passed_over(workspace: Workspace) -> Iterator[tuple[str, Problem]]:
+    """The addresses that gave no record."""
+    yield from ((task.url, problem) for task, _, problem in workspace.queue.entries() if problem)
+    for record in workspace.catalogue.all():
+        if record.duplicate_of:
+            yield record.url, Problem(Reason.SAME_PAGE)
+
+
+@dataclass
+class BrokenLink:
+    url: str
+    status: str
+    pages: list[str] = field(default_factory=list)
+
+
+class LinkReport:
+    def __init__(self, workspace: Workspace) -> None:
+        self._faults: dict[str, str] = {}
+        self._redirects: dict[str, str] = {}
+        asked: set[str] = set()
+        skipped: dict[str, Reason] = {}
+        for task, state, problem in workspace.queue.entries():
+            key = key_of(task.url)
+            if state == State.SKIPPED and problem and problem.reason != Reason.NOT_TEXT:
+                skipped[key] = problem.reason
+            elif state != State.QUEUED:
+                asked.add(key)
+            if problem and problem.reason in _BROKEN:
+                self._faults[key] = problem.detail if problem.detail.startswith("HTTP") else str(problem)
+            elif problem and problem.reason == Reason.REDIRECTED:
+                self._redirects[key] = problem.detail
+        broken: dict[str, BrokenLink] = {}
+        linked: set[str] = set()
+        for page in workspace.pages.all():
+            for key, url in {key_of(url): url for url in page.links}.items():
+                linked.add(key)
+                if status := self._status(url):
+                    broken.setdefault(key, BrokenLink(url, status)).pages.append(page.url)
+        self.broken = sorted(broken.values(), key=lambda link: link.url)
+        self.checked = len(linked & asked)
+        self.unchecked = [reason for key, reason in skipped.items() if key not in asked]
+
+    def _status(self, url: str) -> str:
+        """What is wrong at the end of any redirects."""
+        seen: set[str] = set()
+        while (key := key_of(url)) not in seen:
+            if key in self._faults:
+                return self._faults[key] + (f", after a redirect to {url}" if seen else "")
+            seen.add(key)
+            url = self._redirects.get(key, url)
+        return ""
