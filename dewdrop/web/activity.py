@@ -1,0 +1,132 @@
+"""What a collection's job is doing, and what its user should do next."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from flask import Blueprint, flash, jsonify, redirect, render_template, request, url_for
+
+from dewdrop.errors import DewdropError
+from dewdrop.jobs.processes import last_lines
+from dewdrop.model import Reason
+from dewdrop.stages.summary import Summary, counted, summarise
+from dewdrop.web.context import Answer, collection
+from dewdrop.web.shelf import Collection
+from dewdrop.web.wording import plainly
+
+LOG_LINES = 50
+EMPTY_LEVEL = 44
+_LOG_LINE = re.compile(r"\d{4}-\d\d-\d\d (\d\d:\d\d:\d\d) [A-Z]+ (.*)")
+_SCREENS = {"site": "crawl", "deepweb": "crawl", "analyse": "analysis", "export": "analysis"}
+
+routes = Blueprint("activity", __name__)
+
+
+@dataclass
+class Activity:
+    summary: Summary
+    state: Literal["new", "running", "stopping", "done", "stopped", "failed"] = "new"
+    purpose: str = ""
+    """crawl, analysis, or another spider's name."""
+    message: str = ""
+    step: str = "Starting"
+    done: int = 0
+    total: int | None = None
+    can_stop: bool = False
+    log: list[str] = field(default_factory=list)
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("running", "stopping")
+
+    @property
+    def level(self) -> int:
+        """Where the water stands in the drawing of a drop."""
+        done, total = self.summary.done, self.summary.done + self.summary.queued
+        if self.active:
+            done, total = self.done, self.total or 0
+        return round(EMPTY_LEVEL * (1 - min(1, done / total if total else 0)))
+
+    @property
+    def unfinished_crawl(self) -> bool:
+        crawls = [crawl for crawl in self.summary.crawls if _SCREENS.get(crawl.spider)]
+        cut_short = self.purpose == "crawl" and self.state == "stopped"
+        return cut_short or bool(self.summary.requests and any(not crawl.finished for crawl in crawls))
+
+    @property
+    def heading(self) -> str:
+        subject = self.purpose if self.purpose in ("crawl", "analysis", "harvest") else "job"
+        if self.active:
+            return "Stopping" if self.state == "stopping" else self.step
+        if self.state == "done" and self.purpose == "crawl" and self.unfinished_crawl:
+            return "The crawl has paused"
+        endings = {"done": "has finished", "stopped": "was stopped", "failed": "could not finish"}
+        return f"The {subject} {endings[self.state]}" if self.state in endings else "Ready"
+
+    @property
+    def advice(self) -> str:
+        summary = self.summary
+        if self.active:
+            elsewhere = "" if self.can_stop else " It was started outside this interface, and must be stopped there."
+            return f"This can take a long time on a large site. It goes on if you close this tab.{elsewhere}"
+        if self.state == "failed":
+            return "Put that right and start it again. Nothing already found is lost."
+        if self.purpose == "analysis":
+            if self.state == "stopped":
+                return "Nothing is lost. Start the analyser again, and it goes on from where it stopped."
+            return "Your discovery records are ready." if summary.exports else "Start the analyser to write the files."
+        if self.unfinished_crawl:
+            so_far = ", or analyse the records found so far" if summary.records else ""
+            return f"Nothing is lost. Resume the crawl to go on from where it stopped{so_far}."
+        if not summary.records:
+            return "Give the address of a site, and start the crawl."
+        if summary.records < 3 and {left.reason for left in summary.skipped} & {Reason.ROBOTS, Reason.NOFOLLOW}:
+            return "The site asks crawlers to keep out. If it is yours, tick “Ignore robots.txt” under More options."
+        return f"Dewdrop found {counted(summary.records, 'record')}. Next, the analyser makes them discovery-friendly."
+
+
+def activity_of(chosen: Collection) -> Activity:
+    # Asked first, so that a job which ends meanwhile is not mistaken for one that never began.
+    ours, launch = chosen.job.running, chosen.job.launch
+    summary = summarise(chosen.workspace)
+    activity, job = Activity(summary, can_stop=ours), summary.job
+    if launch and not (job and job.started.timestamp() >= int(launch.started)):
+        # The process has yet to record its job, or ended before it could.
+        activity.purpose, activity.state = launch.purpose, "stopped" if launch.stopped else "failed"
+        activity.message = "" if ours or launch.stopped else plainly(chosen.job.last_message)
+    elif job:
+        activity.purpose = _SCREENS.get(job.name, job.name)
+        activity.state = "stopped" if job.status == "running" else job.status
+        messages = [crawl.message for crawl in summary.crawls if _SCREENS.get(crawl.spider) == activity.purpose]
+        if not ours and activity.state != "stopped":
+            activity.message = plainly(job.message or " ".join(dict.fromkeys(filter(None, messages))))
+        if progress := job.progress:
+            activity.step = progress["step"].partition(": ")[0]
+            activity.done, activity.total = progress["done"], progress["total"]
+    if ours or summary.state == "running":
+        activity.state = "stopping" if ours and launch and launch.stopped else "running"
+    lines = filter(None, map(_LOG_LINE.fullmatch, last_lines(chosen.workspace.log_file)))
+    activity.log = [f"{line[1]}  {plainly(line[2][:400])}" for line in lines][-LOG_LINES:]
+    return activity
+
+
+def check_idle(chosen: Collection) -> None:
+    if chosen.busy:
+        raise DewdropError("Another job is running in this collection. Wait for it to end, or stop it.")
+
+
+@routes.get("/activity")
+def progress() -> Answer:
+    activity = activity_of(collection())
+    html = render_template("parts/progress.html", activity=activity)
+    log = "\n".join(activity.log)
+    return jsonify(active=activity.active, html=html, heading=activity.heading, level=activity.level, log=log)
+
+
+@routes.post("/stop")
+def stop() -> Answer:
+    if not collection().job.running:
+        flash("The job had already ended.")
+    collection().job.stop()
+    screens = {"analyser": "analyser.screen", "targets": "targets.listing"}
+    return redirect(url_for(screens.get(request.form.get("from", ""), "crawler.screen")), 303)

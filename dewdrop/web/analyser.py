@@ -1,0 +1,138 @@
+"""The Analyser screen, the duplicates test, and the files that the analyser makes."""
+
+from dataclasses import dataclass
+
+from flask import Blueprint, Response, abort, jsonify, redirect, render_template, request, send_from_directory, url_for
+from slugify import slugify
+
+from dewdrop.errors import DewdropError
+from dewdrop.export import bundle
+from dewdrop.jobs.duplicates_trial import DuplicatesTrial
+from dewdrop.jobs.processes import flags, profile
+from dewdrop.options.analysis import DuplicateOptions
+from dewdrop.options.spider import SpiderOptions
+from dewdrop.store.curation import Curation
+from dewdrop.store.notes import WORKSPACE
+from dewdrop.web.activity import activity_of, check_idle
+from dewdrop.web.context import Answer, collection, page_number, workspace
+from dewdrop.web.forms import Form
+from dewdrop.web.wording import CHOICES, label
+
+MAIN = ("remove_duplicates", "friendly_urls", "friendly_titles", "format")
+PUBLICATION = ("base_url", "publisher", "rights", "admin_email")
+MORE = (*PUBLICATION, "similarity", "entities", "synonyms")
+NOTES = ("browser", "formats")
+PAIRS_A_PAGE = 20
+
+VIEWABLE = ("rdfa", "rdf", "jsonld")
+"""The formats whose HTML is Dewdrop's own. Any other file is only ever served as text."""
+SHOWN_AS = {"html": "text/html", "css": "text/css"}
+DISCOVERY_POLICY = (
+    "sandbox allow-same-origin allow-downloads; default-src 'none'; style-src 'self'; frame-ancestors 'none'"
+)
+
+routes = Blueprint("analyser", __name__)
+
+
+@dataclass(frozen=True)
+class Export:
+    name: str
+    label: str
+    viewable: bool
+    outdated: bool
+    steps: str
+
+
+def _exports() -> list[Export]:
+    changed, labels = Curation(workspace()).last_change(), CHOICES["format"]
+    exports, made = [], bundle.exported(workspace())
+    for name in dict.fromkeys([name for name in labels if name in made] + made):
+        folder = workspace().discovery / name
+        steps = (folder / "DEPLOY.txt").read_text(encoding="utf-8") if (folder / "DEPLOY.txt").is_file() else ""
+        exports.append(
+            Export(name, labels.get(name, label(name)), name in VIEWABLE, folder.stat().st_mtime < changed, steps)
+        )
+    return exports
+
+
+def _form() -> Form[SpiderOptions]:
+    notes = workspace().notes
+    remembered = {name: notes.get(WORKSPACE, name, "") for name in PUBLICATION}
+    remembered |= notes.get(WORKSPACE, "analysis_options", {}) | notes.get(*NOTES, {})
+    if "similarity" in request.args:
+        remembered |= {"similarity": request.args["similarity"], "remove_duplicates": True}
+    form = Form(SpiderOptions, (*MAIN, *MORE), remembered)
+    form.menus["format"] = {name: words for name, words in CHOICES["format"].items() if name != "raw"}
+    return form
+
+
+def _show(form: Form[SpiderOptions]) -> str:
+    activity = activity_of(collection())
+    exports = [] if activity.active else _exports()
+    return render_template("analyser.html", form=form, more=MORE, activity=activity, exports=exports)
+
+
+@routes.get("/analyser")
+def screen() -> str:
+    return _show(_form())
+
+
+@routes.post("/analyser")
+def start() -> Answer:
+    form = _form()
+    form.read(request.form)
+    if not (options := form.parse()):
+        return _show(form), 400
+    try:
+        check_idle(collection())
+        # A switch that was merely left out would keep what the last analysis chose.
+        switches = profile(workspace().folder, {name: on for name, on in options.given().items() if on is False})
+        values = options.given() | {"workspace": workspace().folder, "profile": switches}
+        collection().job.start("analysis", ["export", *flags(values)])
+    except DewdropError as error:
+        form.refuse(str(error))
+        return _show(form), 409
+    workspace().notes.put(*NOTES, {"format": options.format})
+    return redirect(url_for("analyser.screen"), 303)
+
+
+@routes.route("/duplicates", methods=["GET", "POST"])
+def duplicates() -> Answer:
+    trial = DuplicatesTrial(workspace())
+    form = Form(DuplicateOptions, ["similarity"], {"similarity": trial.similarity} if trial.similarity else {})
+    if request.method == "POST":
+        form.read(request.form)
+        if options := form.parse():
+            if not trial.slot.running:
+                trial.start(options.similarity)
+            return redirect(url_for("analyser.duplicates"), 303)
+    running = trial.slot.running
+    values = {"form": form, "trial": trial, "running": running, "page": page_number(), "size": PAIRS_A_PAGE}
+    return render_template(
+        "duplicates.html", test=None if running else trial.result, **values
+    ), 400 if form.error else 200
+
+
+@routes.get("/duplicates/activity")
+def duplicates_progress() -> Answer:
+    return jsonify(active=DuplicatesTrial(workspace()).slot.running)
+
+
+@routes.get("/download/<name>.zip")
+def download(name: str) -> Answer:
+    if name not in bundle.exported(workspace()):
+        abort(404, "The analyser has not written that format yet.")
+    response = Response(bundle.zipped(workspace(), name), mimetype="application/zip")
+    filename = slugify(f"dewdrop-{collection().name}-{name}")
+    response.headers.set("Content-Disposition", "attachment", filename=f"{filename}.zip")
+    return response
+
+
+@routes.get("/discovery/<name>/<path:file>")
+def discovery(name: str, file: str) -> Answer:
+    if name not in VIEWABLE:
+        abort(404)
+    shown_as = SHOWN_AS.get(file.rpartition(".")[2], "text/plain")
+    response = send_from_directory(workspace().discovery / name, file, mimetype=shown_as)
+    response.headers["Content-Security-Policy"] = DISCOVERY_POLICY
+    return response

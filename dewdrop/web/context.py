@@ -1,0 +1,64 @@
+"""What a request is about, and who is asking."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from flask import abort, current_app, g, request
+from werkzeug.wrappers import Response
+
+from dewdrop.options.serve import ServeOptions
+from dewdrop.store.accounts import Account
+from dewdrop.store.workspace import Workspace
+from dewdrop.web.shelf import Collection, Shelf
+
+Answer = str | Response | tuple[str, int]
+COLLECTIONS = "/collections/"
+COLLECTION_KEY, ROOT_KEY = "dewdrop.collection", "dewdrop.root"
+
+
+@dataclass(frozen=True)
+class Served:
+    shelf: Shelf
+    options: ServeOptions
+
+
+def served() -> Served:
+    found: Served = current_app.extensions["dewdrop"]
+    return found
+
+
+def named_collection() -> Collection | None:
+    """The one that the address names, or else the server's sole workspace."""
+    shelf, name = served().shelf, request.environ.get(COLLECTION_KEY)
+    return shelf.sole if name is None else shelf.get(name)
+
+
+def collection() -> Collection:
+    found = named_collection() if COLLECTION_KEY in request.environ else served().shelf.default()
+    return found or abort(404, "There is no collection at this address. Choose one on the first page.")
+
+
+def workspace() -> Workspace:
+    return collection().workspace
+
+
+def root_url() -> str:
+    return f"{request.environ[ROOT_KEY]}/"
+
+
+def url_of(chosen: Collection) -> str:
+    return root_url() if served().shelf.sole else f"{request.environ[ROOT_KEY]}{COLLECTIONS}{quote(chosen.name)}/"
+
+
+def account() -> Account | None:
+    """None for a visitor who has not signed in."""
+    found: Account | None = g.get("account")
+    return found
+
+
+def is_curator() -> bool:
+    return bool((asking := account()) and asking.role == "curator")
+
+
+def page_number() -> int:
+    return min(max(request.args.get("page", 1, type=int), 1), 1_000_000)

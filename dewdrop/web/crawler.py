@@ -1,0 +1,137 @@
+"""The Crawler screen."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from flask import Blueprint, redirect, render_template, request
+
+from dewdrop.errors import DewdropError, UsageError
+from dewdrop.export.report import subject_of
+from dewdrop.jobs.processes import flags
+from dewdrop.options.forms import read_word_list
+from dewdrop.options.spider import SiteOptions
+from dewdrop.urls import Scope, typed_address
+from dewdrop.web.activity import activity_of, check_idle
+from dewdrop.web.context import COLLECTION_KEY, Answer, collection, named_collection, served, url_of
+from dewdrop.web.forms import Form
+from dewdrop.web.shelf import PREFIX, Collection
+from dewdrop.web.wording import CHOICES
+
+MAIN = ("url", "crawlers", "dictionary", "forms")
+MORE = (
+    *("delay", "depth", "max_pages", "max_searches", "max_size", "timeout", "render", "private_addresses"),
+    *("submit_form", "skip_form", "user_agent", "ignore_robots", "insecure"),
+)
+NOTES = ("browser", "crawler")
+OWN_WORDS, WORDS_FILE = "own", "words.txt"
+
+routes = Blueprint("crawler", __name__)
+
+
+def _sites(chosen: Collection) -> dict[Scope, str]:
+    """The sites that have given the collection anything. A mistyped address has not."""
+    crawls = (crawl for crawl in chosen.workspace.crawls.all() if crawl.name.startswith("site:"))
+    records = chosen.workspace.records
+    return {Scope.of(crawl.url): crawl.url for crawl in crawls if next(records.addresses(crawl.name), None)}
+
+
+def _form(chosen: Collection | None) -> Form[SiteOptions]:
+    remembered = {}
+    if chosen:
+        remembered = {"url": next(iter(_sites(chosen).values()), "")} | chosen.workspace.notes.get(*NOTES, {})
+    form = Form(SiteOptions, (*MAIN, *MORE, "refresh"), remembered)
+    form.menus["dictionary"] = dict(CHOICES["dictionary"])
+    if chosen and (chosen.workspace.folder / WORDS_FILE).is_file():
+        form.menus["dictionary"][OWN_WORDS] = "My own word list"
+    return form
+
+
+def _current() -> Collection | None:
+    return collection() if COLLECTION_KEY in request.environ else named_collection()
+
+
+def _show(form: Form[SiteOptions], ask_to_join: bool = False) -> str:
+    chosen = _current()
+    others = [] if chosen else [(other, other.workspace.catalogue.count()) for other in served().shelf.all()]
+    return render_template(
+        "crawler.html",
+        form=form,
+        more=MORE,
+        ask_to_join=ask_to_join,
+        activity=activity_of(chosen) if chosen else None,
+        shelved=[
+            (subject_of(other.workspace), url_of(other), records, other.busy)
+            for other, records in others
+            if records or other.busy or not other.workspace.crawls.all()
+        ],
+    )
+
+
+@routes.get("/")
+def screen() -> str:
+    return _show(_form(_current()))
+
+
+def _uploaded_words() -> list[str]:
+    if not (upload := request.files.get("words")):
+        return []
+    with TemporaryDirectory() as folder:
+        upload.save(path := str(Path(folder, WORDS_FILE)))
+        try:
+            return read_word_list(path)
+        except UsageError as error:
+            raise UsageError(str(error).replace(path, upload.filename or WORDS_FILE)) from None
+
+
+def _home_of(options: SiteOptions) -> Collection:
+    """The site's own collection, made if need be."""
+    shelf, scope = served().shelf, Scope.of(typed_address(options.url))
+    name = options.folder().name.removeprefix(PREFIX)
+    for other in shelf.all():
+        if scope in _sites(other) or (other.name == name and not other.workspace.catalogue.count()):
+            return other
+    return shelf.create(name)
+
+
+@routes.post("/")
+def start() -> Answer:
+    chosen = _current()
+    form = _form(chosen)
+    form.read(request.form)
+    own_words = form.values["dictionary"] == OWN_WORDS
+    options = form.parse(**({"dictionary": "default"} if own_words else {}))
+    if not options:
+        return _show(form), 400
+    if not options.url:
+        form.refuse("Give the address of a site, such as https://example.org/archive/.", "url")
+        return _show(form), 400
+    try:
+        words = _uploaded_words()
+    except UsageError as error:
+        form.refuse(str(error), "dictionary")
+        return _show(form), 400
+    if not chosen or Scope.of(typed_address(options.url)) not in _sites(chosen):
+        if not served().shelf.sole:
+            words = words or (read_word_list(str(chosen.workspace.folder / WORDS_FILE)) if chosen and own_words else [])
+            chosen = _home_of(options)
+        elif collection().workspace.catalogue.count() and "join" not in request.form:
+            form.refuse("This is another site. To add its records to those already here, tick the box below.", "url")
+            return _show(form, ask_to_join=True), 400
+    assert chosen
+    try:
+        _launch(chosen, options, words, own_words or bool(words))
+    except DewdropError as error:
+        form.refuse(str(error))
+        return _show(form), 409
+    return redirect(url_of(chosen), 303)
+
+
+def _launch(chosen: Collection, options: SiteOptions, words: list[str], own_words: bool) -> None:
+    check_idle(chosen)
+    folder, values = chosen.workspace.folder, options.given()
+    if words:
+        (folder / WORDS_FILE).write_text("\n".join(words), encoding="utf-8")
+    remembered = values | {"refresh": False} | ({"dictionary": OWN_WORDS} if own_words else {})
+    values |= {"url": None, "workspace": folder} | ({"dictionary": folder / WORDS_FILE} if own_words else {})
+    chosen.job.start("crawl", ["crawl", *flags(values), "--", options.url])
+    chosen.workspace.notes.put(*NOTES, remembered)

@@ -1,0 +1,109 @@
+"""Searching and browsing, a page for each record, and a curator's corrections."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from markupsafe import Markup
+
+from dewdrop.analysis.queries import Snippet
+from dewdrop.export.escaping import one_line
+from dewdrop.model import Correction, Record
+from dewdrop.store.curation import Curation
+from dewdrop.store.search import FACETS, Facet
+from dewdrop.web.context import Answer, collection, is_curator, page_number, workspace
+from dewdrop.web.wording import media_type
+
+PAGE_SIZE = 20
+FACET_SIZE, FACET_SHOWN = 25, 6
+MAX_QUERY, MAX_FILTERS, MAX_TITLE = 1000, 20, 1000
+MAX_TEXT_SHOWN = 100_000
+MAX_NUMBER = 2**31 - 1
+FACET_LABELS: dict[Facet, str] = {
+    "people": "People",
+    "places": "Places",
+    "organisations": "Organisations",
+    "content_type": "Type of content",
+    "media_type": "Type of file",
+    "institution": "Institution",
+}
+
+routes = Blueprint("records", __name__)
+
+
+@dataclass(frozen=True)
+class Query:
+    words: str
+    filters: list[tuple[Facet, str]]
+
+    def url(self, toggled: tuple[Facet, str] | None = None) -> str:
+        """The address of this search, with one filter added or taken away."""
+        filters = [pair for pair in self.filters if pair != toggled]
+        filters += [toggled] if toggled and toggled not in self.filters else []
+        values: dict[str, Any] = {facet: [value for name, value in filters if name == facet] for facet, _ in filters}
+        return url_for("records.search", q=self.words or None, **values)
+
+
+@routes.app_template_filter()
+def highlighted(snippet: Snippet) -> Markup:
+    html, at = Markup(), 0
+    for start, end in snippet.highlights:
+        html += Markup("{}<mark>{}</mark>").format(snippet.text[at:start], snippet.text[start:end])
+        at = end
+    return html + snippet.text[at:]
+
+
+@routes.app_template_global()
+def facet_value(facet: Facet, value: str) -> str:
+    return media_type(value) if facet == "media_type" else value
+
+
+@routes.get("/search")
+def search() -> str:
+    filters = [(facet, value) for facet in FACETS for value in dict.fromkeys(request.args.getlist(facet)) if value]
+    query, page = Query(request.args.get("q", "").strip(), filters), page_number()
+    if len(query.words) > MAX_QUERY or len(filters) > MAX_FILTERS:
+        abort(400, f"A search can have up to {MAX_QUERY:,} characters and {MAX_FILTERS} filters.")
+    complete = collection().update_index()
+    results = collection().search.find(query.words, filters, (page - 1) * PAGE_SIZE, PAGE_SIZE, FACET_SIZE)
+    values = {"page": page, "size": PAGE_SIZE, "labels": FACET_LABELS, "shown": FACET_SHOWN}
+    return render_template("search.html", query=query, results=results, complete=complete, **values)
+
+
+def _find(number: int) -> Record:
+    found = workspace().catalogue.some([number]) if number <= MAX_NUMBER else []
+    if not found or not (found[0].published or is_curator()):
+        abort(404, "There is no such record.")
+    return found[0]
+
+
+@routes.get("/records/<int:number>")
+def record(number: int) -> str:
+    found = _find(number)
+    correction = workspace().records.correction(number) if is_curator() else None
+    return render_template("record.html", record=found, correction=correction, longest=MAX_TEXT_SHOWN)
+
+
+@routes.post("/records/<int:number>")
+def correct(number: int) -> Answer:
+    found, old = _find(number), workspace().records.correction(number)
+    title = one_line(request.form.get("title", ""))
+    if title == one_line(found.title):
+        title = old.title
+    elif len(title) > MAX_TITLE:
+        abort(400, f"A title can have up to {MAX_TITLE:,} characters. Nothing was changed.")
+    names = found.entities
+    known = {*names.people, *names.places, *names.organisations, *names.dates, *old.dropped_names}
+    dropped = sorted(known.intersection(request.form.getlist("drop")))
+    if (new := Correction(title, dropped, "withheld" in request.form)) != old:
+        Curation(workspace()).correct(number, new)
+    flash("Saved. Search and OAI-PMH show it now; start the analyser again to put it in the exported files.")
+    return redirect(url_for("records.record", number=number), 303)
+
+
+@routes.get("/corrections")
+def corrections() -> str:
+    page = page_number()
+    total, found = Curation(workspace()).corrected((page - 1) * PAGE_SIZE, PAGE_SIZE)
+    rows = [(each, workspace().records.correction(each.number)) for each in found]
+    return render_template("corrections.html", rows=rows, total=total, page=page, size=PAGE_SIZE)

@@ -1,0 +1,122 @@
+"""Running the browser interface."""
+
+import errno
+import logging
+import os
+import secrets
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import platformdirs
+import waitress
+
+from dewdrop.errors import DewdropError, UsageError
+from dewdrop.options.serve import ServeOptions
+from dewdrop.store.accounts import Accounts
+from dewdrop.store.workspace import Workspace
+from dewdrop.web.app import MAX_REQUEST_BYTES, create_app
+from dewdrop.web.shelf import Shelf
+
+logger = logging.getLogger(__name__)
+
+THREADS = 8
+SCHEDULE_SECONDS = 10
+SECRET_BYTES = 32
+
+
+def _shelf(options: ServeOptions, folder: str, database: str) -> Shelf:
+    here = Path.cwd()
+    if folder or Workspace.exists(here):
+        return Shelf(Workspace(folder or here, create=True, database=database))
+    if options.shared or database:
+        raise UsageError("Name the workspace with -w DIR.")
+    return Shelf(here if os.access(here, os.W_OK) else Path.home())
+
+
+def _secret() -> bytes:
+    """Kept between runs if it can be, so that a restart spoils no open form and ends no sign-in."""
+    path, secret = platformdirs.user_state_path("dewdrop") / "cookie-key", secrets.token_bytes(SECRET_BYTES)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        if len(kept := path.read_bytes()) == SECRET_BYTES:
+            return kept
+        path.write_bytes(secret)
+    except OSError as error:
+        logger.warning("%s cannot be used (%s), so a restart will sign everyone out.", path, error.strerror)
+    return secret
+
+
+def _listen(options: ServeOptions) -> socket.socket:
+    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+    try:
+        return socket.create_server((options.host, options.port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE and not options.shared and "port" not in options.model_fields_set:
+            return socket.create_server((options.host, 0), family=family)
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise DewdropError(
+            f"Dewdrop cannot listen on {options.host}, port {options.port}: {cause}. Choose another --port or --host."
+        ) from None
+
+
+def _proxy_settings(options: ServeOptions) -> dict[str, Any]:
+    if not options.public_url:
+        # The guards refuse what a proxy forwards to a server that has no sign-in, so they must see these headers.
+        return {"clear_untrusted_proxy_headers": False}
+    return {
+        "url_prefix": urlsplit(options.public_url).path,
+        "trusted_proxy": "::1" if ":" in options.host else "127.0.0.1",
+        "trusted_proxy_headers": {"x-forwarded-for"},
+    }
+
+
+def _run_due_targets(shelf: Shelf) -> None:
+    while True:
+        for collection in shelf.all():
+            try:
+                collection.schedule.tick()
+            except Exception as error:
+                logger.warning("The due targets of %s were not started: %s", collection.workspace.folder, error)
+        time.sleep(SCHEDULE_SECONDS)
+
+
+def serve(options: ServeOptions, folder: str, database: str) -> None:
+    """Answer requests until interrupted. Jobs go on afterwards."""
+    shelf, listener = _shelf(options, folder, database), _listen(options)
+    app = create_app(shelf, options, _secret())
+    # The terminal shows a message without its traceback, which a fault in a page needs.
+    app.logger.addHandler(logging.StreamHandler())
+    app.logger.propagate = False
+    server = waitress.create_server(
+        app,
+        sockets=[listener],
+        threads=THREADS,
+        ident="Dewdrop",
+        max_request_body_size=2 * MAX_REQUEST_BYTES,
+        **_proxy_settings(options),
+    )
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
+    url = options.public_url or f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    logger.info("Dewdrop is at %s/ and keeps its work in %s.", url, shelf.folder)
+    logger.info("Press Ctrl+C to end it. Jobs that it has started will go on.")
+    if shelf.sole and options.shared:
+        if not Accounts(shelf.sole.workspace.db).all():
+            logger.warning("Nobody can sign in yet. Make an account with `dewdrop account NAME -w %s`.", shelf.folder)
+        if not (options.public_url.startswith("https:") or options.on_loopback):
+            logger.warning("Passwords will cross the network unencrypted. Use an HTTPS proxy, with --public-url.")
+    elif options.open and sys.stdin.isatty() and _has_screen():
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    threading.Thread(target=_run_due_targets, args=(shelf,), daemon=True).start()
+    server.run()
+
+
+def _has_screen() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    return sys.platform in ("win32", "darwin") or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())

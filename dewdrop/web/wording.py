@@ -1,0 +1,110 @@
+"""What the screens call options and their values."""
+
+import re
+
+LABELS = {
+    "url": "URL",
+    "crawlers": "Number of crawlers",
+    "dictionary": "Dictionary",
+    "forms": "Crawl database content",
+    "delay": "Pause between requests",
+    "depth": "Depth",
+    "max_pages": "Page limit",
+    "max_searches": "Search limit",
+    "max_size": "Largest file",
+    "timeout": "Time limit for a file",
+    "render": "Run JavaScript",
+    "refresh": "Look for changes",
+    "ignore_robots": "Ignore robots.txt",
+    "insecure": "Accept insecure connections",
+    "user_agent": "Contact note",
+    "private_addresses": "Private networks",
+    "submit_form": "Forms to search",
+    "skip_form": "Forms to leave alone",
+    "remove_duplicates": "Remove duplicates",
+    "similarity": "Similarity",
+    "friendly_urls": "Generate friendly URLs",
+    "friendly_titles": "Generate friendly titles",
+    "synonyms": "Add synonyms",
+    "entities": "Finding names",
+    "format": "Discovery output formats",
+    "base_url": "Where they will be published",
+    "admin_email": "Contact email",
+    "final_depth": "Depth of the final pages",
+    "paging": "Paging keywords",
+    "paging_separator": "Parameter separator",
+    "paging_count": "Number of parameters",
+    "listings": "Listing keywords",
+    "items": "Final page keywords",
+    "box": "Focus point",
+    "image": "Image keywords",
+    "fulltext": "Full text keywords",
+    "every": "Harvest every",
+}
+
+CHOICES = {
+    "forms": {
+        "adaptive": "Yes, with the fewest searches",
+        "all": "Yes, with every word",
+        "top100": "Yes, with the top 100 words",
+        "off": "No",
+    },
+    "dictionary": {"default": "Default: the site's own words", "en": "English", "fr": "French"},
+    "render": {"auto": "When a page needs it"},
+    "private_addresses": {"auto": "Only if the site is in one"},
+    "format": {
+        "rdfa": "HTML with RDFa",
+        "rdf": "RDF",
+        "jsonld": "JSON-LD",
+        "csv": "CSV spreadsheet",
+        "jsonl": "JSON Lines",
+        "text": "Plain text",
+        "warc": "WARC web archive",
+        "raw": "Raw records",
+    },
+}
+
+MEDIA_TYPES = {
+    "text/html": "Web page",
+    "text/plain": "Plain text",
+    "text/xml": "XML",
+    "application/xml": "XML",
+    "application/pdf": "PDF",
+    "application/rtf": "Rich text",
+    "application/msword": "Word (.doc)",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "Word",
+    "application/vnd.oasis.opendocument.text": "OpenDocument text",
+}
+
+_TERMINAL_HELP = re.compile(r" (Remembered|Repeatable|It can be left out for a workspace that has one)\.")
+_TERMINAL_ADVICE = {
+    r"`dewdrop status[^`]*`": "The report",
+    r"run (the same command|`dewdrop export`)( again)?( to (resume|go on))?": "start it again",
+    r"(?<=[ ,])add (?=--)": "set ",
+    r"\bAdd (?=--)": "Set ",
+}
+
+
+def label(name: str) -> str:
+    return LABELS.get(name, name.replace("_", " ").capitalize())
+
+
+def help_for(description: str) -> str:
+    """An option's declared help, less what holds only on the command line."""
+    return plainly(_TERMINAL_HELP.sub("", description))
+
+
+def media_type(name: str) -> str:
+    return MEDIA_TYPES.get(name, name)
+
+
+def plainly(message: str) -> str:
+    """A message that was written for the command line, in the words of the screens."""
+    for pattern, words in _TERMINAL_ADVICE.items():
+        message = re.sub(pattern, words, message)
+
+    def named(match: re.Match[str]) -> str:
+        name = match[1].replace("-", "_")
+        return f"“{label(name)}”" if name in LABELS or not match.start() else match[0]
+
+    return re.sub(r"(?<!\S)--([a-z]+(?:-[a-z]+)*)", named, message)
