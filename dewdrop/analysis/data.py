@@ -1,6 +1,7 @@
 """Language data: where it is kept, and getting it on first need."""
 
 import asyncio
+import gc
 import importlib.util
 import logging
 import os
@@ -9,7 +10,8 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -157,6 +159,23 @@ def _fetch_transformer(name: str, scratch: Path, told: Told) -> Path:
 
     wanted = ["config.json", "model.safetensors", "tokenizer_config.json", "special_tokens_map.json", "vocab.txt"]
     return Path(snapshot_download(f"dslim/{name}", local_dir=scratch / name, allow_patterns=wanted))
+
+
+@contextmanager
+def loading(name: str) -> Iterator[Path]:
+    """The folder to load something from, which will then last as long as the process."""
+    found = install(name)
+    # Looking for garbage among the millions of objects that are being made would double the wait.
+    gc.disable()
+    try:
+        yield found
+    except Exception as error:  # Each library has errors of its own.
+        raise MissingData(
+            f"The language data in {found} cannot be loaded ({error!r}). Delete that folder, and try again."
+        ) from error
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def install_for_analysis(accurate: bool, progress: Progress = no_progress) -> None:

@@ -20,7 +20,7 @@ _NUMBERED = re.compile(
     r"[ :]{1,2}$"
 )
 _MEASURED = re.compile(r" ?(?:%|[x×] ?\d|(?:[kmc]?m|[kmg]i?b|bytes|bits|ms|feet|miles|rows|words|pages)\b)", re.I)
-_BEFORE_CHRIST = re.compile(r" ?(?:B\.?C\.?(?:E\.?)?|v\. ?Chr\.|av\. J\.-C\.)(?!\w)")
+_BEFORE_CHRIST = re.compile(r" ?(?:B\.C\.(?:E\.)?|BCE?|v\. ?Chr\.|av\. J\.-C\.)(?!\w)")
 _DATING = re.compile(r"\b(?:in|since|until|circa|dated|during|born|died|©)\s$", re.I)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct, field
 
-from dewdrop.analysis import friendly, keywords, languages, names
+from dewdrop.analysis import friendly, keywords, languages
 from dewdrop.analysis.models import Kind
+from dewdrop.analysis.names import Register, Verdict, settle
 from dewdrop.analysis.reading import Reading
 from dewdrop.analysis.synonyms import find_synonyms
 from dewdrop.model import Analysis, Entities
@@ -17,8 +18,7 @@ class SiteFacts(Struct):
 
     records: int
     spread: dict[str, int]
-    votes: dict[str, list[int]]
-    keywords: list[str]
+    names: dict[str, Verdict]
 
 
 class Tally(Struct):
@@ -30,7 +30,7 @@ class Tally(Struct):
     uses: Counter[str] = field(default_factory=Counter)
     capitalised: dict[str, str] = {}
     """The spelling of each word that no record has in lower case."""
-    votes: dict[str, list[int]] = {}
+    names: Register = field(default_factory=Register)
 
     def add(self, reading: Reading) -> None:
         self.records += 1
@@ -43,20 +43,17 @@ class Tally(Struct):
             self.spread[key] += 1
             if term.known or term.count > 2:
                 self.uses[key] += round(100 * term.count * term.weight)
-        for mention in reading.mentions:
-            if any(ballot := names.ballot(mention)):
-                totals = self.votes.setdefault(names.key_of(mention.name), [0] * len(ballot))
-                totals[:] = map(sum, zip(totals, ballot, strict=True))
+        self.names.add(reading.mentions)
 
     def keywords(self) -> list[str]:
         ranked = sorted(self.uses, key=lambda key: (-self.uses[key], key))
         return [self.capitalised.get(key, key) for key in ranked[: keywords.KEYWORDS]]
 
-    def about(self, readings: Sequence[Reading], site_keywords: list[str]) -> SiteFacts:
-        words = {term.key for reading in readings for term in reading.terms}
-        keys = {names.key_of(mention.name) for reading in readings for mention in reading.mentions}
-        votes = {key: self.votes[key] for key in keys if key in self.votes}
-        return SiteFacts(self.records, {word: self.spread[word] for word in words}, votes, site_keywords)
+    def about(self, readings: Sequence[Reading]) -> SiteFacts:
+        spread = {term.key: self.spread[term.key] for reading in readings for term in reading.terms}
+        mentions = (mention for reading in readings for mention in reading.mentions)
+        verdicts = self.names.verdicts(mentions, lambda word: word in self.spread and word not in self.capitalised)
+        return SiteFacts(self.records, spread, verdicts)
 
 
 class Description(Struct):
@@ -76,9 +73,8 @@ def describe(readings: Sequence[Reading], site: SiteFacts, with_synonyms: bool) 
 
 
 def _describe(reading: Reading, site: SiteFacts, with_synonyms: bool) -> Description:
-    found = names.settle(reading.mentions, site.votes)
-    in_names = {word for name, _ in found for word in name.lower().replace("-", " ").split()}
-    chosen = keywords.choose(reading.terms, site.spread, site.records, in_names)
+    found = settle(reading.mentions, site.names)
+    chosen = keywords.choose(reading.terms, site.spread, site.records)
     analysis = bare(reading)
     people, places, organisations = (
         [name for name, kind in found if kind == wanted] for wanted in (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION)
@@ -87,8 +83,7 @@ def _describe(reading: Reading, site: SiteFacts, with_synonyms: bool) -> Descrip
     analysis.iso_dates = {wording: iso for wording, iso in reading.dates.items() if iso}
     analysis.keywords = [term.word for term in chosen]
     if with_synonyms and languages.primary(reading.language) == "en":
-        terms = chosen + [term for term in reading.terms if term.key in site.keywords and term not in chosen]
-        plain = [term.key for term in terms if term.key not in in_names and not term.word.isupper()]
+        plain = [term.word for term in chosen if term.word.islower()]
         analysis.synonyms = find_synonyms(plain, analysis.text, [term.key for term in reading.terms])
     people_and_places = [name for name, kind in found if kind != Kind.ORGANISATION]
     return Description(analysis, friendly.additions(analysis.title, people_and_places, analysis.keywords))

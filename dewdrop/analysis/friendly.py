@@ -11,6 +11,7 @@ TITLE_WORDS_IN_SLUG = 8
 EACH = 2
 """How many names, and how many keywords, are added."""
 
+_SMALL_WORDS = frozenset(("a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "the", "to", "with"))
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 _LATIN_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Katakana}\p{Hiragana}\p{Thai}]")
@@ -54,7 +55,8 @@ def friendly_title(title: str, added: Sequence[str]) -> str:
 
 def friendly_path(number: int, title: str, added: Sequence[str]) -> str:
     """Only letters, digits and hyphens follow the number, which alone makes the path unique."""
-    words = [*_words(title)[:TITLE_WORDS_IN_SLUG], *_words(" ".join(added))]
+    telling = [word for word in _words(title) if word not in _SMALL_WORDS] or _words(title)
+    words = [*telling[:TITLE_WORDS_IN_SLUG], *_words(" ".join(added))]
     slug = ""
     for word in dict.fromkeys(words):
         longer = f"{slug}-{word}" if slug else word.encode()[:MAX_SLUG_BYTES].decode(errors="ignore")

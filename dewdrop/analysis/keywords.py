@@ -3,32 +3,44 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import regex
 from msgspec import Struct
 
-from dewdrop.analysis.languages import stop_words
-from dewdrop.analysis.wordnet import ADJECTIVE, ADVERB, ARTIFACT, COMMUNICATION, GROUP, NOUN, VERB, wordnet
+from dewdrop.analysis.evidence import is_ordinary
+from dewdrop.analysis.languages import stop_words, words
+from dewdrop.analysis.name_words import CALENDAR, TITLES
+from dewdrop.analysis.wordnet import ADJECTIVE, ADVERB, NOUN, VERB, wordnet
 
 KEYWORDS = 10
 MAX_TERMS = 1000
 """Only this many of a record's most frequent words are candidates."""
 TITLE_WEIGHT = 2
+NAME_WEIGHT = 0.3
+"""A name is published as a name already."""
 
 _UNSPACED = r"\p{Han}\p{Katakana}ー\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED_WORD = regex.compile(r"(?<!\p{Han})\p{Han}{2,6}(?!\p{Han})|[\p{Katakana}ー]{3,20}")
-_HAS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_NOT_IN_WORDS = regex.compile(f"[{_UNSPACED}'’]|--")
 _LONG_HAN = regex.compile(r"\p{Han}{7,}")
 # Anything else in a run of characters makes it an identifier, an address, a formula or debris.
 _PLAIN = regex.compile(r"[\p{P}¿¡<>--[_/\\@#%&]]*([\p{L}\p{M}'’-]{3,40}?)(?:['’]s)?[\p{P}--[_/\\@#%&(]]*", regex.V1)
 _ELIDED = regex.compile(r"^\p{L}{1,2}['’](?=\p{L}{3})")
 _STUTTER = regex.compile(r"(.)\1\1")
 # Words that say how to use a page, or are too general to say what it is about.
-_EMPTY_ENGLISH = frozenset(
-    "click page pages http https www html etc also use new like example note following way thing previous next "  # noqa: SIM905
-    "untitled title non-specific yes".split()
-)
+_EMPTY_ENGLISH = words("""
+    click page http https www html etc use new like example note follow way thing previous untitled title non-specific
+    yes chapter section appendix introduction ibid vol
+""")
+_BESIDE_NAMES = CALENDAR | TITLES
+_MISREAD = [
+    (regex.compile(seen), meant)
+    for seen, meant in map(
+        str.split, ("b h", "li h", "rn m", "ii u", "cl d", "vv w", "c e", "l i", "i l", "f s", "n u")
+    )
+]
 _PART_WEIGHTS = {NOUN: 1.0, ADJECTIVE: 0.6, VERB: 0.45, ADVERB: 0.0}
 
 
@@ -46,64 +58,80 @@ class Term(Struct, array_like=True):
         return self.word.lower()
 
 
-def _english_lemma(word: str) -> str:
+class Word(NamedTuple):
+    written: str
+    lemma: str
+    weight: float
+    known: bool
+
+
+@cache
+def _has_word_list(language: str) -> bool:
+    from wordfreq import available_languages
+
+    # The lists of these three need segmenters that are not installed.
+    return language in available_languages() and language not in ("zh", "ja", "ko")
+
+
+def _frequency(word: str, language: str) -> float:
+    """On the Zipf scale, where "the" is near 8, "mill" 4 and a word that is in no list 0."""
+    from wordfreq import zipf_frequency
+
+    return float(zipf_frequency(word, language)) if _has_word_list(language) else 0.0
+
+
+def _english(written: str) -> Word | None:
+    lower = written.lower()
+    lemma = wordnet().lemma(lower)
+    if not _EMPTY_ENGLISH.isdisjoint((lower, lemma)) or (written != lower and lower in _BESIDE_NAMES):
+        return None
+    part = wordnet().usual_part(lemma)
+    if written != lower and not (part and is_ordinary(written)):
+        lemma = written.capitalize() if part and written.isupper() else written
+    return Word(written, lemma, _PART_WEIGHTS.get(part, 0.6), bool(part))
+
+
+def _foreign(written: str, language: str) -> Word:
     import simplemma
 
-    lemma: str = simplemma.lemmatize(word, "en").lower()
-    lexicon = wordnet()
-    if lemma != word and lexicon.has(word, NOUN) and not word.endswith("s"):
-        # A painting is not paint, and a saw may be a tool, but "using" is only a form of "use".
-        senses = lexicon.senses(word, NOUN)[:2] if word.endswith("ing") else ()
-        if any(sense.sort in (ARTIFACT, COMMUNICATION, GROUP) for sense in senses):
-            return word
-    return lemma if lexicon.usual_part(lemma) else word
+    try:
+        lemma = simplemma.lemmatize(written, language, low_memory=True)
+    except ValueError:
+        return Word(written, written, 1.0, not _has_word_list(language))
+    weight = 0.5 if language == "de" and lemma.islower() else 1.0
+    return Word(written, lemma, weight, simplemma.is_known(written, language, low_memory=True))
+
+
+def _is_debris(written: str, frequency: float, language: str) -> bool:
+    """Of a word in no dictionary. Common misreadings, such as "tbe" and "whicli", are even in word lists."""
+    lower = written.lower()
+    if len(written) < (4 if frequency > 2.5 or written.istitle() else 6) or _STUTTER.search(lower):
+        return True
+    if "-" in written:
+        return not all(_frequency(part, language) > 3 for part in lower.split("-"))
+    if not (written.islower() or written.istitle()) and (written[0].islower() or frequency < 2):
+        return True
+    meant = (lower[: m.start()] + right + lower[m.end() :] for seen, right in _MISREAD for m in seen.finditer(lower))
+    return any(_frequency(word, language) > max(3.5, frequency + 2) for word in meant)
 
 
 @lru_cache(maxsize=100_000)
-def _term(token: str, language: str) -> tuple[str, float, bool] | None:
-    """The lemma, weight and standing of a run of characters, if it is a word that could be a keyword."""
-    import simplemma
-    from wordfreq import available_languages, zipf_frequency
-
+def _word(token: str, language: str) -> Word | None:
+    """A run of characters without its punctuation, if it is a word that could be a keyword."""
     if not (match := _PLAIN.fullmatch(token)):
         return None
-    word = match[1] if language == "en" else _ELIDED.sub("", match[1])
-    lower, stops = word.lower(), stop_words(language)
-    if lower in stops or len(word) < 3 or "'" in word or "’" in word or _HAS_UNSPACED.search(word):
+    written, stops = match[1] if language == "en" else _ELIDED.sub("", match[1]), stop_words(language)
+    if written.lower() in stops or _NOT_IN_WORDS.search(written):
         return None
-    capitalised = word != lower
-    listed = language in available_languages() and language not in ("zh", "ja", "ko")
-    frequency = zipf_frequency(lower, language) if listed else 0.0
-    if language == "en":
-        lemma = _english_lemma(lower)
-        part = wordnet().usual_part(lemma)
-        known, weight = bool(part), _PART_WEIGHTS.get(part, 0.8)
-        if lemma in _EMPTY_ENGLISH or lower in _EMPTY_ENGLISH:
-            return None
-        lemma = lemma.capitalize() if capitalised else lemma
-    else:
-        try:
-            lemma = simplemma.lemmatize(word, language, low_memory=True)
-            known = simplemma.is_known(word, language, low_memory=True)
-        except ValueError:
-            lemma, known = word, frequency > 2 or not listed
-        weight = 0.6 if language == "de" and lemma.islower() else 1.0
-    if lemma.lower() in stops or len(lemma) < 3 or not weight or (frequency > 6 and not stops):
+    word = _english(written) if language == "en" else _foreign(written, language)
+    if not word or not word.weight or len(word.lemma) < 3 or word.lemma.lower() in stops:
         return None
-    if not known:
-        # Misreadings such as "tbe" are short, or mix their cases, and some are common enough to be in word lists.
-        odd_case = not (word.islower() or word.istitle() or word.isupper())
-        if (
-            len(word) < 4
-            or _STUTTER.search(lower)
-            or "-" in word
-            or (odd_case and (word[0].islower() or frequency < 1.5))
-        ):
-            return None
-        known = frequency >= (2.2 if capitalised or len(word) > 4 else 3.3)
-        lemma = word if odd_case or word.isupper() else lemma
+    frequency = _frequency(written.lower(), language)
+    if (frequency > 6 and not stops) or (not word.known and _is_debris(written, frequency, language)):
+        return None
     # The commonest words of a language say little, however rare they are on one site.
-    return lemma, weight * min(1.0, max(0.3, (6.6 - frequency) / 2)), known
+    weight = word.weight * min(1.0, max(0.3, (6.6 - frequency) / 2))
+    return word._replace(weight=weight, known=word.known or frequency >= 2)
 
 
 def _tokens(text: str) -> Counter[str]:
@@ -119,17 +147,21 @@ def _unspaced_words(text: str) -> Counter[str]:
     return Counter(_UNSPACED_WORD.findall(text)) + Counter({pair: n for pair, n in pairs.items() if n > 1})
 
 
-def count_terms(title: str, text: str, language: str) -> list[Term]:
+def count_terms(
+    title: str, text: str, language: str, names: Collection[str] = (), barred: Collection[str] = ()
+) -> list[Term]:
+    """The words of `names` keep their spelling: Mr Mills is no mill. `barred` words are left out."""
     tokens = _tokens(text)
     tokens.update(dict.fromkeys(_tokens(title), TITLE_WEIGHT - 1))
     terms: dict[str, Term] = {}
     for token, count in tokens.items():
-        if found := _term(token, language):
-            lemma, weight, known = found
-            term = terms.setdefault(lemma.lower(), Term(lemma, 0, weight, known))
+        if (word := _word(token, language)) and word.written not in barred:
+            if word.written in names:
+                word = Word(word.written, word.written, NAME_WEIGHT, True)
+            term = terms.setdefault(word.lemma.lower(), Term(word.lemma, 0, word.weight, word.known))
             term.count += count
-            if lemma.islower():
-                term.word = lemma
+            if word.lemma.islower():
+                term.word, term.weight = word.lemma, word.weight
     if language in ("zh", "ja"):
         terms |= {word: Term(word, count, 1.0, True) for word, count in _unspaced_words(f"{title} {text}").items()}
     return sorted(terms.values(), key=lambda term: -term.count)[:MAX_TERMS]
@@ -140,13 +172,12 @@ def _coarse(count: int) -> int:
     return count.bit_length()
 
 
-def choose(terms: list[Term], spread: Mapping[str, int], records: int, in_names: Collection[str]) -> list[Term]:
+def choose(terms: list[Term], spread: Mapping[str, int], records: int) -> list[Term]:
     """The words that are frequent here and rare elsewhere. `spread` says how many records hold each."""
 
     def score(term: Term) -> float:
         rarity = _coarse(records) - _coarse(max(2, spread[term.key])) + 1.5
-        # The words of a name are published as that name already.
-        return (1 + math.log(term.count)) * rarity * term.weight * (0.35 if term.key in in_names else 1)
+        return math.pow(term.count, 0.65) * rarity * term.weight
 
     # A word in no dictionary must recur, here and elsewhere, or it is likely to be a misprint.
     trusted = (term for term in terms if term.known or term.count > 3 or (term.count > 1 and spread[term.key] > 2))

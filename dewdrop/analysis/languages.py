@@ -19,6 +19,10 @@ def _detector() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
+def words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
 def primary(tag: str) -> str:
     return tag.partition("-")[0]
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from dewdrop.analysis import data
-from dewdrop.model import Progress, digest, no_progress
+from dewdrop.model import Progress, no_progress
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -55,9 +55,10 @@ def pipeline(language: str, progress: Progress = no_progress) -> "Language":
 
 @cache
 def _load(name: str) -> "Language":
-    import spacy
+    with data.loading(name) as folder:
+        import spacy
 
-    return spacy.load(data.install(name), exclude=_UNUSED)
+        return spacy.load(folder, exclude=_UNUSED)
 
 
 @cache
@@ -66,8 +67,10 @@ def _transformer() -> Any:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    model = str(data.install(data.TRANSFORMER))
-    return transformers.pipeline("token-classification", model, aggregation_strategy="first", stride=32, device="cpu")
+    with data.loading(data.TRANSFORMER) as folder:
+        return transformers.pipeline(
+            "token-classification", str(folder), aggregation_strategy="first", stride=32, device="cpu"
+        )
 
 
 def recogniser_for(language: str, accurate: bool) -> str:
@@ -76,8 +79,13 @@ def recogniser_for(language: str, accurate: bool) -> str:
     return f"{name}+{data.TRANSFORMER}" if accurate and name == data.MODELS["en"] else name
 
 
-def block_key(text: str) -> str:
-    return digest(text)
+def word_vector(word: str) -> Any:
+    """Of an English word, with length 1, or 0 if the model has none."""
+    with _one_thread:
+        vectors = _load(data.MODELS["en"]).vocab.vectors
+    row = vectors.find(key=word)
+    vector = vectors.data[row] * (row >= 0)
+    return vector / (float(vector @ vector) ** 0.5 or 1)
 
 
 def sentences(text: str) -> Iterator[tuple[int, str]]:

@@ -12,6 +12,7 @@ from dewdrop.analysis.duplicates import distinguishing_marks
 from dewdrop.analysis.keywords import Term, count_terms
 from dewdrop.analysis.mentions import Mention, find_mentions
 from dewdrop.analysis.models import Kind, Span, find_spans, recogniser_for
+from dewdrop.analysis.names import name_parts
 from dewdrop.analysis.stated import stated_dates, stated_names
 from dewdrop.model import Block, Meta
 
@@ -118,12 +119,17 @@ def _read(source: Source, tag: str, spans: dict[str, list[Span]], settings: Sett
     for text, found in passages:
         marked = [(start, end) for start, end, kind in found if kind == Kind.DATE]
         dates.update(find_dates(text, tag, marked if language == "en" else None))
+    mentions = find_mentions(
+        passages, language, stated_names(metadata, language), settings.accurate and language == "en"
+    )
+    in_names, forenames = name_parts(mentions, language)
+    in_dates = {word for wording in dates for word in wording.split() if not word.endswith("century")}
     return Reading(
         content,
         tag,
-        mentions=find_mentions(passages, language, stated_names(metadata), settings.accurate),
+        mentions=mentions,
         dates=dates,
-        terms=count_terms(content.title, "\n".join(source.passages), language),
+        terms=count_terms(content.title, "\n".join(source.passages), language, in_names, forenames | in_dates),
         marks=distinguishing_marks(content.title, content.text, content.rows),
         lacks="" if all(text in spans for text in source.passages) else data.model_for(tag),
     )

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+import regex
+
+from dewdrop.analysis import evidence
 from dewdrop.analysis.models import Kind
 from dewdrop.model import Meta
 
@@ -27,6 +30,7 @@ _QUALIFIER = re.compile(
     r"^(?:(?:formerly )?attributed to|after|by|(?:manner|style|school|circle|studio|follower|pupil|imitator) of) ", re.I
 )
 _NOBODY = re.compile(r"\b(?:unknown|anon(?:ymous)?|various|none|n/a|admin(?:istrator)?|webmaster|user|staff)\b", re.I)
+_PERSON_AS_SUBJECT = regex.compile(r"(\p{Lu}[\w'’-]+), (Sir |Dame )?(\p{Lu}[\w.-]+(?: \p{Lu}[\w.-]+)*)(?:$|,| \()")
 _SUFFIX = re.compile(r"(?:Jr|Sr|Junior|Senior|Bt|Esq|Ltd|Inc|[IVX]+|[A-Z]{2,4})\.?")
 
 
@@ -50,8 +54,18 @@ def _people(value: str) -> list[str]:
     return names if all(" " in name for name in names) else parts[:1]
 
 
-def stated_names(metadata: Iterable[Meta]) -> Iterator[tuple[str, Kind]]:
+def _names_a_person(surname: str, forenames: str) -> bool:
+    """Subject headings have "Strang, William", but also "Venice, Arsenal" and "Leeds, John Street"."""
+    if evidence.from_wording(surname)[Kind.PLACE] > evidence.WEAK:
+        return False
+    return all(evidence.is_forename(word) or word.endswith(".") for word in forenames.split())
+
+
+def stated_names(metadata: Iterable[Meta], language: str) -> Iterator[tuple[str, Kind]]:
     for label, value in _labelled(metadata):
+        if language == "en" and label in ("subject", "subjects"):
+            headings = filter(None, map(_PERSON_AS_SUBJECT.match, _SEPARATOR.split(value)))
+            yield from ((f"{h[3]} {h[1]}", Kind.PERSON) for h in headings if _names_a_person(h[1], h[3]))
         kind = next((kind for kind, pattern in _NAME_LABELS.items() if pattern.fullmatch(label)), None)
         if kind is None:
             continue

@@ -4,19 +4,24 @@ import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from dewdrop.analysis.keywords import count_terms
-from dewdrop.analysis.wordnet import ADJECTIVE, NOUN, VERB, Sense, wordnet
+from rapidfuzz.distance import Levenshtein
+
+from dewdrop.analysis.languages import words
+from dewdrop.analysis.wordnet import ADJECTIVE, ARTIFACT, NOUN, VERB, Sense, wordnet
 
 PER_KEYWORD = 3
-_BEFORE_NOUN = frozenset("a an the this these those his her its their our my your each every of with".split())  # noqa: SIM905
-_BEFORE_VERB = frozenset("will would can could may might must shall should please i we you they he she not".split())  # noqa: SIM905
-_AFTER_VERB = frozenset("a an the his her its their our my your it them".split())  # noqa: SIM905
+SURE = 0.7
+"""The share of the evidence that one sense must have."""
+_CONTEXT_WORDS = 40
+_BEFORE_NOUN = words("a an the this these those his her its their our my your each every of with")
+_BEFORE_VERB = words("will would can could may might must shall should please i we you they he she not")
+_AFTER_VERB = words("a an the his her its their our my your it them")
 _WORD = re.compile(r"[\w'’-]+|[^\w\s]|\n")
 _CONTEXT_CHARACTERS = 20_000
 
 
-def part_of_speech(lemma: str, words: Sequence[str]) -> str:
-    """Judged by its endings and its neighbours among `words`, and failing those by what it usually is."""
+def part_of_speech(lemma: str, tokens: Sequence[str]) -> str:
+    """Judged by its endings and its neighbours among `tokens`, and failing those by what it usually is."""
     lexicon = wordnet()
     usual = lexicon.usual_part(lemma)
     if not (lexicon.has(lemma, NOUN) and lexicon.has(lemma, VERB)) or usual == ADJECTIVE:
@@ -25,9 +30,9 @@ def part_of_speech(lemma: str, words: Sequence[str]) -> str:
     verb_forms = {f"{stem}ed", f"{stem}ing", f"{lemma}{lemma[-1]}ed", f"{lemma}{lemma[-1]}ing"}
     forms = {lemma, f"{lemma}s", f"{lemma}es", *verb_forms}
     nouns = verbs = 0
-    for at in [at for at, word in enumerate(words) if word in forms]:
-        before, after = words[at - 1] if at else "\n", words[at + 1] if at + 1 < len(words) else "\n"
-        if words[at] in verb_forms or before in _BEFORE_VERB or (after in _AFTER_VERB and before not in _BEFORE_NOUN):
+    for at in [at for at, word in enumerate(tokens) if word in forms]:
+        before, after = tokens[at - 1] if at else "\n", tokens[at + 1] if at + 1 < len(tokens) else "\n"
+        if tokens[at] in verb_forms or before in _BEFORE_VERB or (after in _AFTER_VERB and before not in _BEFORE_NOUN):
             verbs += 1
         elif before != "to":
             nouns += 1
@@ -36,7 +41,8 @@ def part_of_speech(lemma: str, words: Sequence[str]) -> str:
 
 @lru_cache(maxsize=20_000)
 def _clues(sense: Sense) -> frozenset[str]:
-    return frozenset(term.key for term in count_terms("", f"{sense.gloss} {' '.join(sense.words)}", "en"))
+    found = _WORD.findall(f"{sense.gloss} {' '.join(sense.words)}".lower())
+    return frozenset((*found, *(word.removesuffix("s") for word in found)))
 
 
 def _uses(word: str, sense: Sense) -> int:
@@ -44,13 +50,15 @@ def _uses(word: str, sense: Sense) -> int:
 
 
 def likely_sense(lemma: str, part: str, context: Collection[str]) -> Sense | None:
-    """Weighs how often each sense is meant against the words that its definition shares with the record."""
+    """The only sense, or the one that is nearly always meant, or the one whose definition the record echoes."""
     senses = [sense for sense in wordnet().senses(lemma, part) if lemma in sense.words]
     if len(senses) < 2:
         return senses[0] if senses else None
-    shared = [sum(clue != lemma and clue in context for clue in _clues(sense)) for sense in senses]
-    weights = [(_uses(lemma, sense) + 1.5) * 3.0**count for sense, count in zip(senses, shared, strict=True)]
-    return senses[weights.index(max(weights))] if max(weights) >= 0.66 * sum(weights) else None
+    # The small sample behind WordNet's counts missed many senses, so each has a head start.
+    weights = [_uses(lemma, sense) + 1.5 for sense in senses]
+    shared = [len(_clues(sense).intersection(context) - {lemma}) for sense in senses]
+    weights = [weight * (1, 1.5, 6, 20)[min(count, 3)] for weight, count in zip(weights, shared, strict=True)]
+    return senses[weights.index(max(weights))] if max(weights) >= SURE * sum(weights) else None
 
 
 @lru_cache(maxsize=20_000)
@@ -59,25 +67,39 @@ def _equivalents(lemma: str, part: str, sense: Sense) -> tuple[str, ...]:
     from wordfreq import zipf_frequency
 
     def fits(word: str) -> bool:
-        if not word.islower() or len(word) < 3 or lemma in word.replace("-", " ").split():
+        if not word.islower() or len(word) < 3 or lemma in word.split() or not word.replace(" ", "").isalpha():
             return False
-        if not all(map(str.isalpha, word.split())) or not 2.3 <= zipf_frequency(word, "en") <= 5.6:
+        is_spelling = Levenshtein.distance(word, lemma) < 2
+        if not (2 if is_spelling else 2.7) <= zipf_frequency(word, "en") <= 5.5:
             return False
         senses = wordnet().senses(word, part)
         if any(other.is_marked for other in senses) or (" " in word and not _uses(word, sense)):
             return False
-        total = sum(_uses(word, other) + 1 for other in senses)
-        return (_uses(word, sense) + 1) / total >= 0.4 and wordnet().usual_part(word.replace(" ", "_")) == part
+        # A word that the sample never had in a well-attested sense is a rarity, such as "nipper" for "child".
+        if not (is_spelling or _uses(word, sense) * 40 >= _uses(lemma, sense) - 5):
+            return False
+        share = (_uses(word, sense) + 1) / sum(_uses(word, other) + 1 for other in senses)
+        return share >= 0.5 and wordnet().usual_part(word.replace(" ", "_")) == part
 
-    return () if sense.is_marked else tuple(filter(fits, sense.words))[:PER_KEYWORD]
+    if sense.is_marked:
+        return ()
+    found = tuple(filter(fits, sense.words))
+    if not found and sense.sort == ARTIFACT:
+        # A spade has no other name, but it is defined as a kind of shovel, and people search for that.
+        defining = {name.split()[-1] for name in sense.broader} & set(sense.gloss.split()[:6]) - {lemma}
+        found = tuple(word for word in sorted(defining) if 2.7 <= zipf_frequency(word, "en") < 3.8)
+    return found[:PER_KEYWORD]
 
 
 def find_synonyms(lemmas: Sequence[str], text: str, context: Sequence[str]) -> list[str]:
     """For English keywords that are not names. `context` is the record's own lemmas, most frequent first."""
-    words = _WORD.findall(text[:_CONTEXT_CHARACTERS].lower())
-    main, everything = frozenset(context[:60]), frozenset(context)
+    tokens = _WORD.findall(text[:_CONTEXT_CHARACTERS].lower())
+    main, everything = frozenset(context[:_CONTEXT_WORDS]), frozenset(context)
     found: list[str] = []
     for lemma in lemmas:
-        if (part := part_of_speech(lemma, words)) and (sense := likely_sense(lemma, part, main)):
+        # A rare word that is never in lower case is more likely a name that was missed, such as Lucerne.
+        if lemma[:-1] not in text and not wordnet().uses(lemma):
+            continue
+        if (part := part_of_speech(lemma, tokens)) and (sense := likely_sense(lemma, part, main)):
             found += _equivalents(lemma, part, sense)
     return [word for word in dict.fromkeys(found) if word not in everything]

@@ -1,10 +1,12 @@
 """What WordNet knows of English words."""
 
 import io
+import re
 import threading
 import warnings
 from collections import Counter
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from dewdrop.analysis import data
@@ -15,6 +17,7 @@ ARTIFACT, COMMUNICATION, GROUP, LOCATION, OBJECT, PERSON = 6, 10, 14, 15, 17, 18
 
 _PARTS = {"1": NOUN, "2": VERB, "3": ADJECTIVE, "4": ADVERB, "5": ADJECTIVE}
 _LEXICOGRAPHER_FILES = 45
+_FORENAME = re.compile(r" (?:Sir_)?([A-Z][a-z]+)_[A-Z]")
 
 
 class Sense(NamedTuple):
@@ -27,6 +30,8 @@ class Sense(NamedTuple):
     """How often each of them had it in WordNet's sample of English."""
     sort: int
     gloss: str
+    broader: tuple[str, ...]
+    """What it is a kind of, for a thing that is made."""
     is_instance: bool
     """It is one particular person, place or thing."""
     is_marked: bool
@@ -36,22 +41,21 @@ class Sense(NamedTuple):
 class WordNet:
     """Safe to share between threads."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
         import nltk
         from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
         class Reader(WordNetCorpusReader):  # type: ignore[misc]
-            """Needs neither of the two files that Debian's copy lacks."""
+            """Needs neither of the two files that Debian's copy lacks, and reads faster than nltk's own streams."""
 
             def open(self, file: str) -> Any:
                 if file == "lexnames":
                     return io.StringIO("".join(f"{n} {n} 0\n" for n in range(_LEXICOGRAPHER_FILES)))
-                return super().open(file)
+                return (folder / file).open(encoding="latin-1", newline="")
 
             def map_wn(self, version: str = "") -> None:
                 return None
 
-        folder = data.install(data.WORDNET)
         nltk.data.path.append(str(folder))
         with warnings.catch_warnings(action="ignore"):
             self._reader = Reader(str(folder), None)
@@ -63,9 +67,16 @@ class WordNet:
             word, _, code = key.partition("%")
             self._sense_uses[key.replace("(a)", "").replace("(p)", "")] = int(count)
             self._part_uses[word, _PARTS[code[0]]] += int(count)
+        self.forenames: Counter[str] = Counter()
+        """How many of WordNet's people have each forename."""
+        with (folder / "data.noun").open() as synsets:
+            for line in synsets:
+                if line[9:11] == str(PERSON) and " @i " in line:
+                    self.forenames.update(set(_FORENAME.findall(line)))
+        self.has = lru_cache(maxsize=200_000)(self._has)
         self.senses = lru_cache(maxsize=20_000)(self._senses)
 
-    def has(self, word: str, part: str) -> bool:
+    def _has(self, word: str, part: str) -> bool:
         """Whether a word in lower case has an entry, as it stands."""
         return bool(self._reader.morphy(word, part) == word)
 
@@ -74,8 +85,32 @@ class WordNet:
         parts = [part for part in (NOUN, ADJECTIVE, VERB, ADVERB) if self.has(word, part)]
         return max(parts, key=lambda part: self._part_uses[word, part], default="")
 
-    def uses(self, word: str, part: str) -> int:
-        return self._part_uses[word, part]
+    def uses(self, word: str) -> int:
+        """How often WordNet's sample of English has it as an ordinary word."""
+        senses = (sense for part in (NOUN, VERB, ADJECTIVE) for sense in self.senses(word, part))
+        return sum(sense.uses[sense.words.index(word)] for sense in senses if word in sense.words)
+
+    def is_common(self, word: str) -> bool:
+        """It has an entry without a capital, as "turner" has and "london" has not."""
+        if self.has(word, VERB) or self.has(word, ADVERB):
+            return True
+        return any(word in sense.words for part in (NOUN, ADJECTIVE) for sense in self.senses(word, part))
+
+    def lemma(self, word: str) -> str:
+        """The dictionary form of a word in lower case."""
+        import simplemma
+
+        lemma: str = simplemma.lemmatize(word, "en").lower()
+        if lemma == word or word in ("data", "media") or not self.usual_part(lemma):
+            return word
+        if not self.has(word, NOUN):
+            return lemma
+        if word.endswith("ing"):
+            # A painting is not paint, but "using" is only a form of "use".
+            is_thing = any(sense.sort in (ARTIFACT, COMMUNICATION, GROUP) for sense in self.senses(word, NOUN)[:2])
+            return word if is_thing else lemma
+        lemma_uses = max(self._part_uses[lemma, part] for part in (NOUN, VERB))
+        return word if self._part_uses[word, NOUN] > lemma_uses else lemma
 
     def _senses(self, word: str, part: str) -> tuple[Sense, ...]:
         """Commonest first."""
@@ -83,12 +118,14 @@ class WordNet:
             return tuple(self._sense(lemma.synset()) for lemma in self._reader.lemmas(word.replace(" ", "_"), part))
 
     def _sense(self, synset: Any) -> Sense:
-        lemmas = synset.lemmas()
+        lemmas, sort = synset.lemmas(), int(synset.lexname())
+        broader = synset.hypernyms() if sort == ARTIFACT else ()
         return Sense(
             id=synset.offset(),
             words=tuple(lemma.name().replace("_", " ") for lemma in lemmas),
             uses=tuple(self._sense_uses.get(lemma.key(), 0) for lemma in lemmas),
-            sort=int(synset.lexname()),
+            sort=sort,
+            broader=tuple(parent.lemma_names()[0].replace("_", " ") for parent in broader),
             gloss=synset.definition(),
             is_instance=bool(synset.instance_hypernyms()),
             is_marked=bool(synset.usage_domains()),
@@ -97,4 +134,5 @@ class WordNet:
 
 @cache
 def wordnet() -> WordNet:
-    return WordNet()
+    with data.loading(data.WORDNET) as folder:
+        return WordNet(folder)

@@ -76,4 +76,4 @@ def _analyse(workspace: Workspace, options: AnalysisOptions, total: int, progres
         duplicates = mark_duplicates(workspace, executor, marks, options.similarity, progress)
         describer = Describer(workspace, executor, options, tally, progress)
         describer.describe(duplicates)
-    return describer.site_keywords, not (reader.incomplete or describer.incomplete)
+    return tally.keywords(), not (reader.incomplete or describer.incomplete)

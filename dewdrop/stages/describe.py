@@ -29,7 +29,6 @@ class Describer:
         self._tally, self._progress = tally, progress
         self._names = FriendlyNames(workspace.db)
         self._done = 0
-        self.site_keywords = tally.keywords()
         self.incomplete = 0
 
     def describe(self, duplicates: Mapping[int, int]) -> None:
@@ -55,7 +54,7 @@ class Describer:
 
     def _start(self, batch: Batch) -> Future[list[Description]]:
         readings = [reading for _, reading in batch]
-        facts = self._tally.about(readings, self.site_keywords)
+        facts = self._tally.about(readings)
         return self._executor.submit(describing.describe, readings, facts, self._options.synonyms)
 
     def _outcome(self, batch: Batch, future: Future[list[Description]], last_try: bool = False) -> list[Description]:

@@ -1,0 +1,215 @@
+"""What an English name's own words, and the words around it, say of its kind.
+
+Evidence is counted in votes for each kind, where the model's label is worth one.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+from dewdrop.analysis import wordnet as sorts
+from dewdrop.analysis.languages import stop_words
+from dewdrop.analysis.models import Kind, word_vector
+from dewdrop.analysis.name_words import (
+    CALENDAR,
+    EXAMPLES,
+    HEADS,
+    HONOURS,
+    PARTICLES,
+    PLACE_ENDINGS,
+    PLACE_OPENERS,
+    PLACE_PREPOSITIONS,
+    RANKS,
+    TITLES,
+)
+from dewdrop.analysis.wordnet import NOUN, wordnet
+
+PERSON, PLACE, ORGANISATION, OTHER = Kind.PERSON, Kind.PLACE, Kind.ORGANISATION, Kind.OTHER
+Votes = tuple[float, ...]
+WEAK, FAIR, STRONG, DECISIVE = 0.7, 1.1, 1.5, 2.0
+"""Weak evidence only supports the model. Fair evidence outweighs it."""
+
+_KIND_OF_SORT = {sorts.PERSON: PERSON, sorts.LOCATION: PLACE, sorts.OBJECT: PLACE, sorts.GROUP: ORGANISATION}
+_GENERIC = CALENDAR | TITLES | RANKS | PLACE_OPENERS | HONOURS | set(HEADS)
+_PEOPLES = ("an", "ish", "ese", "er", "ch", "i")
+_CAMEL_CASE = re.compile(r"(?<!\bMc)(?<!\bMac)(?<!\bFitz)(?<!\b[DLV][aeiu])(?<=[a-z])[A-Z]")
+_NUMBERED = re.compile(r"\d(?!\d*(?:st|nd|rd|th) )|\b(?=[CL])[CLXVI]{3,}$")
+_HEAD = re.compile(r"(\w+)\.?(?: (?:of|for|on|in|at) .*)?$")
+_BEFORE = re.compile(r"(?:([\w-]+) )?([\w-]+)\.? $")
+_DEFINED = re.compile(r"(?: \([^()]*\))?(?: is| was| are| were|,) an? ([\w -]+)")
+_OF_A_PERSON = re.compile(r"(?:,? who\b| said| wrote| died| married| was born| \((?:born|b\.|\d{4} ?[-–] ?\d{4}))")
+_NEXT_NAME = re.compile(r", ([A-Z][a-z]+(?: [A-Z][a-z]+)?)")
+_INITIAL = re.compile(r"(?:[A-Z]\.)+|[A-Z]")
+
+
+@cache
+def _centres() -> dict[Kind, Any]:
+    centres = {kind: sum(map(word_vector, examples.split())) for kind, examples in EXAMPLES.items()}
+    return {kind: centre / (centre @ centre) ** 0.5 for kind, centre in centres.items()}
+
+
+@lru_cache(maxsize=50_000)
+def resembles(word: str) -> Kind | None:
+    """The kind of name that a word is clearly used like, if any."""
+    vector = word_vector(word)
+    (best, kind), (second, _) = sorted(((float(vector @ c), k) for k, c in _centres().items()), reverse=True)[:2]
+    return kind if best > (0.55 if kind == OTHER else 0.45) and best - second > 0.05 else None
+
+
+@lru_cache(maxsize=50_000)
+def is_ordinary(word: str) -> bool:
+    """It is first of all a word of the language, as "Stone" is and "Smith" is not."""
+    lower, title = word.lower(), word.title()
+    if lower in stop_words("en") or lower in _GENERIC:
+        return True
+    if "-" in word:
+        return all(map(is_ordinary, filter(None, word.split("-"))))
+    if not wordnet().is_common(wordnet().lemma(lower)):
+        return False
+    if _listed_kinds(title)[:1] == (PLACE,) and not wordnet().uses(lower):
+        return False
+    # Vectors alone mislead, because the model keeps few and shares each among many words.
+    return not (is_forename(title) or resembles(title) in set(_listed_kinds(title)) - {OTHER})
+
+
+@lru_cache(maxsize=50_000)
+def is_nationality(word: str) -> bool:
+    return word.endswith(_PEOPLES) and set(_listed_kinds(word)) == {OTHER} and not is_forename(word)
+
+
+@lru_cache(maxsize=50_000)
+def is_forename(word: str) -> bool:
+    lower, people = word.lower(), wordnet().forenames[word]
+    if lower in _GENERIC or lower in stop_words("en"):
+        return False
+    signs = (people > 0) + (people > 3) + (resembles(word) == PERSON)
+    return people > 5 or (signs > wordnet().is_common(lower) and PLACE not in _listed_kinds(word))
+
+
+@lru_cache(maxsize=50_000)
+def _listed_kinds(name: str) -> tuple[Kind, ...]:
+    """What WordNet has under this very name, commonest first. "Germans" counts as "German"."""
+    senses = [sense for sense in wordnet().senses(name, NOUN) if name in sense.words]
+    if not senses and name.endswith("s"):
+        senses = [s for s in wordnet().senses(name[:-1], NOUN) if name[:-1] in s.words and not s.is_instance]
+    named = (s for s in senses if not (s.is_instance and s.sort == sorts.ARTIFACT))
+    return tuple(_KIND_OF_SORT.get(s.sort, OTHER) if s.is_instance or s.sort == sorts.GROUP else OTHER for s in named)
+
+
+def _is_well_known(word: str) -> bool:
+    from wordfreq import zipf_frequency
+
+    return bool(zipf_frequency(word, "en") >= 3.3)
+
+
+@lru_cache(maxsize=50_000)
+def from_wording(name: str) -> Votes:
+    votes = [0.0] * 4
+    if name.isupper() and len(name) > 5 and _listed_kinds(name.title()):
+        name = name.title()
+    if _NUMBERED.search(name):
+        votes[OTHER] += STRONG
+    if _CAMEL_CASE.search(name) and not _is_well_known(name):
+        votes[OTHER] += FAIR
+    for kind, vote in _from_phrase(name) if " " in name else _from_word(name):
+        votes[kind] += vote
+    return tuple(votes)
+
+
+def _from_word(word: str) -> Iterator[tuple[Kind, float]]:
+    listed, likeness = _listed_kinds(word), resembles(word)
+    if is_ordinary(word):
+        yield OTHER, STRONG
+    elif listed and listed[0] != PERSON:
+        yield listed[0], STRONG
+    elif PLACE in listed:
+        yield PLACE, WEAK
+        yield PERSON, WEAK * (likeness == PERSON)
+    elif listed or likeness == PERSON:
+        yield PERSON, WEAK
+    elif likeness is not None:
+        yield likeness, FAIR
+    elif word.isupper() and "." not in word:
+        yield (ORGANISATION, 0.1) if _is_well_known(word) else (OTHER, FAIR)
+    elif word.endswith(PLACE_ENDINGS):
+        yield PLACE, FAIR
+    elif not _is_well_known(word):
+        # The model calls most words that it does not know people or organisations.
+        yield PERSON, -0.2
+        yield ORGANISATION, -0.4
+
+
+def _from_phrase(name: str) -> Iterator[tuple[Kind, float]]:
+    words = name.split()
+    first, last = words[0].lower().rstrip("."), words[-1].lower()
+    ordinary = [is_ordinary(word.strip(".,'’")) for word in words]
+    listed = _listed_kinds(name)
+    if listed and (listed[0] == PLACE or len(set(listed)) == 1):
+        yield listed[0], STRONG
+    head = _HEAD.search(name)
+    kind = OTHER if HEADS.get(last) == OTHER else HEADS.get(head[1].lower()) if head else None
+    starts_like_a_person = is_forename(words[0]) or _INITIAL.fullmatch(words[0])
+    like_a_person = starts_like_a_person and all(word[0].isupper() or word in PARTICLES for word in words)
+    if words[-1].istitle() and len(last) > 1 and last in stop_words("en") and not is_forename(words[0]):
+        yield OTHER, DECISIVE
+    elif like_a_person and (kind is None or (len(words) == 2 and kind == PLACE)):
+        yield PERSON, FAIR if ordinary[-1] else DECISIVE
+    elif kind is not None:
+        yield kind, FAIR - 0.3 if kind == PLACE and all(ordinary) else DECISIVE
+    elif first in RANKS and not ordinary[-1]:
+        yield PERSON, STRONG
+    elif first in PLACE_OPENERS and (len(words) == 2 or words[1].islower()):
+        yield PLACE, STRONG
+    elif ordinary[-1] and last.endswith("s") and _listed_kinds(" ".join(words[:-1]))[:1] == (PLACE,):
+        yield ORGANISATION, STRONG
+    elif all(ordinary) or (ordinary[-1] and any(word.isupper() or resembles(word) == OTHER for word in words)):
+        yield OTHER, FAIR
+    elif ordinary[-1]:
+        yield PERSON, -WEAK
+
+
+@lru_cache(maxsize=20_000)
+def _kind_named_by(noun: str) -> Kind | None:
+    """What a "painter", a "village", a "firm" or a "novel" is."""
+    if noun in stop_words("en") or wordnet().usual_part(noun) != NOUN:
+        return None
+    if noun in HEADS:
+        return HEADS[noun]
+    sort = next((sense.sort for sense in wordnet().senses(noun, NOUN) if noun in sense.words), None)
+    return OTHER if sort == sorts.COMMUNICATION else _KIND_OF_SORT.get(sort or 0)
+
+
+def from_context(text: str, start: int, end: int) -> Votes:
+    votes = [0.0] * 4
+    before, after = text[max(0, start - 40) : start], text[end : end + 100]
+    if match := _BEFORE.search(before):
+        earlier, previous = (match[1] or "").lower(), match[2].lower()
+        if previous in TITLES and match[2].istitle():
+            votes[PERSON] += DECISIVE
+        elif before.endswith(". "):
+            pass
+        elif previous in ("the", "a", "an"):
+            votes[PERSON] -= WEAK
+        elif previous in PLACE_PREPOSITIONS and not after.startswith(("'s", "’s")):
+            votes[PLACE] += WEAK
+            votes[PERSON] -= WEAK
+        elif previous == "of":
+            votes[PLACE] += STRONG * (_kind_named_by(earlier) == PLACE)
+        elif match[2].islower() and (kind := _kind_named_by(previous)) is not None:
+            votes[kind] += FAIR
+    if before.endswith(('"', "“", '" ')) and after.lstrip(" ,.").startswith(('"', "”")):
+        votes[OTHER] += STRONG
+    if _OF_A_PERSON.match(after):
+        votes[PERSON] += WEAK
+    elif match := _DEFINED.match(after):
+        noun = None
+        for word in match[1].split():
+            if word in stop_words("en") or (noun and word.endswith("ed")):
+                break
+            noun = word if wordnet().usual_part(word) == NOUN else noun
+        if noun and (kind := _kind_named_by(noun)) is not None:
+            votes[kind] += DECISIVE
+    elif (match := _NEXT_NAME.match(after)) and _listed_kinds(match[1])[:1] == (PLACE,):
+        votes[PLACE] += WEAK
+    return tuple(votes)
