@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -11,10 +12,11 @@ from typing import Any
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
-from dewdrop.errors import Interrupted, UsageError
+from dewdrop.errors import DewdropError, Interrupted, UsageError
 from dewdrop.model import Progress, no_progress
 from dewdrop.spiders.base import QueueSpider
 from dewdrop.stages.job import STOPPED, RunningJob, running
+from dewdrop.stages.report import write_report
 from dewdrop.store.workspace import Workspace
 
 GRACE_SECONDS = 2
@@ -47,9 +49,18 @@ def run_spider(
     options = spider_type.options_type.parse({key: value for key, value in arguments.items() if key[:1] != "_"})
     with (
         Workspace(options.folder(), create=options.creates_workspace(), database=options.database) as workspace,
-        running(workspace, name, progress) as job,
+        running(workspace, name, progress, spider_type.shares_workspace) as job,
     ):
-        _run(process, spider_type, job, options=options, publish=publish)
+        try:
+            _run(process, spider_type, job, options=options, publish=publish)
+        except DewdropError as error:
+            if error.exit_code == DewdropError.exit_code:
+                # It shows why nothing was found, but must not hide the first error.
+                with suppress(DewdropError):
+                    write_report(workspace)
+            raise
+        if workspace.locks.stop_sharing():
+            write_report(workspace)
         return workspace.folder
 
 

@@ -53,11 +53,12 @@ class QueueScheduler(Component, BaseScheduler):
         return None
 
     def _open_waiting(self) -> bool:
-        if not self._waiting or len(self._active) >= self.spider.side_by_side:
-            return False
-        self._active.appendleft(self._waiting.popleft())
-        self._active[0].open()
-        return True
+        while self._waiting and len(self._active) < self.spider.side_by_side:
+            frontier = self._waiting.popleft()
+            if frontier.open():
+                self._active.appendleft(frontier)
+                return True
+        return False
 
     def _close(self, frontier: Frontier, ran_dry: bool) -> None:
         frontier.close(ran_dry)

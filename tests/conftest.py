@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from dewdrop.store.workspace import Workspace
+from tests.support.postgres import Postgres
 from tests.support.site import Site
 
 settings.register_profile(
@@ -27,4 +28,23 @@ def serve():
 @pytest.fixture
 def workspace(tmp_path):
     with Workspace(tmp_path / "workspace", create=True) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_workspace(request, tmp_path):
+    database = request.getfixturevalue("postgres_url") if request.param == "postgresql" else ""
+    with Workspace(tmp_path / "workspace", create=True, database=database) as opened:
         yield opened

@@ -1,5 +1,7 @@
 """What an answer, or the lack of one, means."""
 
+import gzip
+import zlib
 from http import HTTPStatus
 
 from scrapy import exceptions
@@ -66,6 +68,8 @@ def diagnose(error: BaseException) -> Problem:
         return Problem(Reason.UNREACHABLE, "no such host was found")
     if isinstance(error, exceptions.DownloadConnectionRefusedError):
         return Problem(Reason.UNREACHABLE, "it refused the connection")
+    if isinstance(error, gzip.BadGzipFile | zlib.error | EOFError):
+        return Problem(Reason.UNREADABLE, "its compression is damaged")
     described = f"{error!r} {[repr(reason.value) for reason in getattr(error.__cause__, 'reasons', ())]}"
     for sign, cause in _TLS_CAUSES.items():
         if sign in described:

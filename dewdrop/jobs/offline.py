@@ -26,16 +26,17 @@ def analyse(workspace: Workspace, options: SpiderOptions, progress: Progress) ->
 
 
 def export(workspace: Workspace, options: SpiderOptions, progress: Progress) -> None:
-    """An analysis option that differs from the last analysis's runs the analysis again first."""
+    """Given an analysis option, it first brings the analysis up to date, keeping the last one's other options."""
     from dewdrop.stages.export import export
+    from dewdrop.stages.report import write_report
 
     with running(workspace, "export", progress) as job:
         _check_not_empty(workspace)
         last = workspace.notes.get(WORKSPACE, "analysis_options", {})
         asked = options.part(AnalysisOptions).given()
-        defaults = AnalysisOptions().model_dump(mode="json")
-        if any((defaults | last)[name] != value for name, value in asked.items()):
+        if asked:
             from dewdrop.stages.analyse import analyse
 
             analyse(workspace, AnalysisOptions.parse(last | asked), job.progress)
         export(workspace, options.part(ExportOptions), job.progress)
+        write_report(workspace)

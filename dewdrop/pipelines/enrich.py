@@ -14,7 +14,7 @@ class EnrichPipeline(Component):
     _enricher: "Enricher | None" = None
 
     def open_spider(self) -> None:
-        if self.spider.publish:
+        if self.spider.publish and self.spider.analyses:
             from dewdrop.stages.enrich import Enricher
 
             try:

@@ -18,10 +18,9 @@ class ExportPipeline(Component):
             return
         try:
             spider.conclude()
-            if spider.publish:
-                from dewdrop.stages.publish import publish
-
-                publish(spider.workspace, spider.options, spider.job.progress)
+            # Of jobs that share a workspace, the last to end publishes for all.
+            if spider.publish and spider.workspace.locks.stop_sharing():
+                spider.finish()
         except Exception as error:
             # Scrapy would log it and exit 0.
             spider.abort(error)

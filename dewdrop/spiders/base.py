@@ -55,6 +55,10 @@ class QueueSpider(Spider, Generic[Chosen]):
     options_type: type[Chosen]
     side_by_side = 1
     """How many crawls run at once. With 1, a crawl that fails ends those after it too."""
+    shares_workspace = False
+    """Whether jobs on other machines may run other crawls in a PostgreSQL workspace meanwhile."""
+    analyses = True
+    """Whether its records get language analysis before they are exported."""
 
     def __init__(self, options: Chosen, job: RunningJob, publish: bool) -> None:
         super().__init__()
@@ -87,6 +91,12 @@ class QueueSpider(Spider, Generic[Chosen]):
             raise DewdropError(
                 f"No records were found. `dewdrop status -w {self.workspace.folder}` says what was skipped."
             )
+
+    def finish(self) -> None:
+        """Publish what the crawls found."""
+        from dewdrop.stages.publish import publish
+
+        publish(self.workspace, self.options, self.job.progress, self.analyses)
 
     def start_addresses(self) -> list[str]:
         return [url for guide in self.frontiers for url in guide.start_urls()]

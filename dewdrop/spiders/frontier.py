@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 MAX_FAILURES_IN_A_ROW = 25
 _TRIED_EACH_RUN = (*PASSING, Reason.ROBOTS, Reason.ROBOTS_UNAVAILABLE, Reason.CERTIFICATE, Reason.PRIVATE_ADDRESS)
-_DEPENDS_ON_ROUTE = (Reason.TOO_DEEP, Reason.NOFOLLOW, Reason.TRAP)
+_DEPENDS_ON_ROUTE = (Reason.TOO_DEEP, Reason.NOFOLLOW, Reason.TRAP, Reason.NOT_CHOSEN)
 """Another page's link may still lead to an address that was skipped for one of these."""
 _DEPENDS_ON_OPTIONS = (Reason.TOO_DEEP, Reason.FILTERED)
 
@@ -36,8 +36,12 @@ class Frontier:
     def in_flight(self) -> int:
         return self.counts[State.LEASED]
 
-    def open(self) -> None:
+    def open(self) -> bool:
+        """False if another job has this crawl in hand."""
         guide, crawls = self.guide, self._workspace.crawls
+        if not self._workspace.locks.claim(guide.name):
+            guide.failure = f"Another job is crawling {guide.url}."
+            return False
         with self._workspace.transaction():
             crawl = crawls.get(guide.name) or Crawl(name=guide.name, spider=guide.spider.name, url=guide.url)
             # A refresh that was cut off is resumed, not begun again.
@@ -49,6 +53,7 @@ class Frontier:
             guide.open()
             self._restore()
             self.offer((task, None) for task in guide.seeds())
+        return True
 
     def _restore(self) -> None:
         options = self.guide.spider.options

@@ -15,6 +15,7 @@ from dewdrop.spiders.visit import Visit
 from dewdrop.store.notes import WORKSPACE
 from dewdrop.strategy import missing, start
 from dewdrop.strategy.links import is_navigation
+from dewdrop.strategy.platforms import Verdict
 from dewdrop.strategy.traps import SUSPECT_RUN, Traps, repeats_itself, turns_page
 from dewdrop.urls import Scope, key_of, site_of, typed_address
 
@@ -188,4 +189,5 @@ class LinkGuide(ScopedGuide):
                 or (run >= SUSPECT_RUN and depth > self.spider.options.depth)
             ):
                 problem = Problem(Reason.TRAP)
-            visit.follow(Task(url=link.url, depth=depth, priority=-depth, data=data), problem)
+            favoured = link.url in self.scope and self.platforms.judge(link.url, depth) is Verdict.FAVOURED
+            visit.follow(Task(url=link.url, depth=depth, priority=favoured / 2 - depth, data=data), problem)

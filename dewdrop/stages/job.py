@@ -61,9 +61,11 @@ def _logged_to(workspace: Workspace) -> Iterator[None]:
 
 
 @contextmanager
-def running(workspace: Workspace, name: str, show: Progress = no_progress) -> Iterator[RunningJob]:
+def running(
+    workspace: Workspace, name: str, show: Progress = no_progress, shared: bool = False
+) -> Iterator[RunningJob]:
     """Run the block as the workspace's one writer. Whatever goes wrong leaves as a DewdropError."""
-    with workspace.lock(), _logged_to(workspace):
+    with workspace.lock(shared), _logged_to(workspace):
         job = RunningJob(workspace, name, show)
         try:
             yield job

@@ -9,8 +9,10 @@ from dewdrop.model import Reason, Source, State
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Changes, Figures
 from dewdrop.store.jobs import Job
+from dewdrop.store.searches import FormReport, Searches
 from dewdrop.store.workspace import Workspace
 
+FORMS_SHOWN = 8
 FOUND_BY = {
     Source.LINK: "through links",
     Source.SITEMAP: "only through sitemaps",
@@ -50,7 +52,9 @@ class Summary(Struct):
     failed: int
     skipped: list[Left]
     flagged: list[Left]
+    forms: list[FormReport]
     exports: list[str]
+    report: str
     log: str
 
 
@@ -82,7 +86,9 @@ def summarise(workspace: Workspace) -> Summary:
         failed=states[State.FAILED],
         skipped=[Left(why.value, why.explanation, n, figures.example(why)) for why, n in reasons.most_common()],
         flagged=[Left(problem.reason.value, str(problem), n) for problem, n in figures.flagged().items()],
+        forms=Searches(workspace.db).reports(),
         exports=[str(folder) for folder in folders],
+        report=str(report) if (report := workspace.folder / "report.html").exists() else "",
         log=str(workspace.log_file),
     )
 
@@ -101,6 +107,10 @@ def describe(summary: Summary) -> str:
         lines.append(f"Left out: {counted(summary.duplicates, 'duplicate')}, {summary.withheld:,} withheld.")
     if changes := summary.changes:
         lines.append(f"At the last refresh: {changes.new:,} new, {changes.changed:,} changed, {changes.gone:,} gone.")
+    if summary.forms:
+        lines += ["", "Forms:", *(f"  {form}" for form in summary.forms[:FORMS_SHOWN])]
+        if more := summary.forms[FORMS_SHOWN:]:
+            lines.append(f"  The report lists {len(more):,} more.")
     if summary.flagged:
         lines += ["", "Records with a flaw:", *(f"{left.count:>8,}  {left.explanation}" for left in summary.flagged)]
     if summary.skipped:
@@ -110,6 +120,8 @@ def describe(summary: Summary) -> str:
     if messages := list(dict.fromkeys(filter(None, messages))):
         lines += ["", *messages]
     lines += ["", f"Workspace: {summary.workspace}", *(f"Files: {folder}" for folder in summary.exports)]
+    if summary.report:
+        lines.append(f"Report: {summary.report}")
     return "\n".join([*lines, f"Next: {advice(summary)}"])
 
 
@@ -124,6 +136,10 @@ def advice(summary: Summary) -> str:
         return f"see {summary.log} for each request."
     if summary.records < 3 and reasons & {Reason.ROBOTS, Reason.NOFOLLOW, Reason.NOINDEX}:
         return "robots.txt or the pages' own marks keep crawlers out. If the site is yours, add --ignore-robots."
+    if set(summary.by_source) == {Source.SEMWEB}:
+        return (
+            f"query the triples with `dewdrop sparql {where} QUERY`, or run `dewdrop export {where} --format nquads`."
+        )
     if summary.unanalysed:
         return f"run `dewdrop analyse {where}`, then `dewdrop export {where}`."
     if not summary.exports or (summary.job and summary.job.name == "analyse"):

@@ -21,6 +21,20 @@ class StoreError(DewdropError):
     """The database failed, as when the disk is full or the server has gone."""
 
 
+@contextmanager
+def explained() -> Iterator[None]:
+    """Word the database's failures for a user. A fault in Dewdrop's own SQL stays as it is."""
+    try:
+        yield
+    except (IntegrityError, ProgrammingError):
+        raise
+    except DBAPIError as error:
+        cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
+        raise StoreError(
+            f"The workspace's database failed: {cause}. Put that right, then run the same command to resume."
+        ) from error
+
+
 def _prepare_sqlite(connection: Any, _: Any) -> None:
     # With a write-ahead log, readers never wait, and a killed process loses no committed work.
     connection.execute("pragma journal_mode = wal")
@@ -45,16 +59,9 @@ class Database:
             yield current
             return
         try:
-            with self.engine.begin() as connection:
+            with explained(), self.engine.begin() as connection:
                 self._local.connection = connection
                 yield connection
-        except (IntegrityError, ProgrammingError):
-            raise
-        except DBAPIError as error:
-            cause = str(error.orig).strip().partition("\n")[0]
-            raise StoreError(
-                f"The workspace's database failed: {cause}. Put that right, then run the same command to resume."
-            ) from error
         finally:
             self._local.connection = None
 

@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
 from sqlalchemy import Connection, inspect
 
 from dewdrop import store
@@ -17,12 +16,14 @@ from dewdrop.store.catalogue import Catalogue
 from dewdrop.store.crawls import Crawls
 from dewdrop.store.database import Database
 from dewdrop.store.jobs import Jobs
+from dewdrop.store.locks import Locks
 from dewdrop.store.notes import WORKSPACE, Notes
 from dewdrop.store.pages import Pages
 from dewdrop.store.queue import Queue
 from dewdrop.store.records import Records
 
 LOG_FILE = "dewdrop.log"
+_TAKE_TURN = "select pg_advisory_xact_lock(0)"
 
 
 class Workspace:
@@ -45,7 +46,7 @@ class Workspace:
         self.pages = Pages(self.db)
         self.records = Records(self.db)
         self.catalogue = Catalogue(self.db, self.notes)
-        self._lock = FileLock(self.folder / ".lock", thread_local=False)
+        self.locks = Locks(self.folder, self.db)
         self._check_format()
         if database:
             location.remember(self.folder, database)
@@ -70,35 +71,24 @@ class Workspace:
         for module in pkgutil.iter_modules(store.__path__):
             importlib.import_module(f"{store.__name__}.{module.name}")
         # Two processes may both find the database empty; the second waits here.
-        connection.exec_driver_sql("begin immediate" if self.db.is_sqlite else "select pg_advisory_xact_lock(0)")
+        connection.exec_driver_sql("begin immediate" if self.db.is_sqlite else _TAKE_TURN)
         schema.metadata.create_all(connection)
         self.notes.put(WORKSPACE, "format", schema.FORMAT_VERSION)
 
-    def transaction(self) -> AbstractContextManager[object]:
-        return self.db.transaction()
-
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Be the only job that writes. The system frees the lock of a killed process."""
-        try:
-            # The short wait outlasts another process's look at `busy`.
-            self._lock.acquire(timeout=0.5)
-        except Timeout:
-            raise DewdropError(
-                f"Another Dewdrop job is using {self.folder}. Wait for it to end, or choose another workspace."
-            ) from None
-        try:
+    def transaction(self) -> Iterator[None]:
+        """Jobs that share a workspace take turns at these, as SQLite's writers do by themselves."""
+        with self.db.transaction() as connection:
+            if not self.db.is_sqlite:
+                connection.exec_driver_sql(_TAKE_TURN)
             yield
-        finally:
-            self._lock.release()
+
+    def lock(self, shared: bool = False) -> AbstractContextManager[None]:
+        return self.locks.hold(shared)
 
     @property
     def busy(self) -> bool:
-        try:
-            with FileLock(self._lock.lock_file, timeout=0):
-                return False
-        except Timeout:
-            return True
+        return self.locks.busy
 
     @property
     def base_url(self) -> str:

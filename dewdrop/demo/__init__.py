@@ -1,0 +1,1 @@
+"""A small site that shows the whole job."""
