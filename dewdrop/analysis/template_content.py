@@ -211,7 +211,7 @@ class _Page:
             if not kept[index]:
                 continue
             if first < index < last:
-                is_notice = len(block.text) > SENTENCE or is_small_print(block)
+                is_notice = len(block.text) > SENTENCE or is_small_print(block) or self._names_site(block)
                 kept[index] = index not in self.constant or not is_notice or self._is_value(index)
             else:
                 is_near = block.place.startswith(container) or block.tag in HEADINGS
@@ -220,6 +220,12 @@ class _Page:
         if sum(map(self._plain_length, core)) > PARAGRAPH:
             self._drop_far_links(range(first - 1, -1, -1), container)
             self._drop_far_links(range(last + 1, len(blocks)), container)
+
+    def _names_site(self, block: Block) -> bool:
+        """Whether it ends with what most of the site's titles share, as a tagline does."""
+        words = block.text.split()
+        endings = (key(Feature.TITLE_PART, " ".join(words[start:])) for start in range(len(words)))
+        return any(self.peers.share(ending) >= CONSTANT_SHARE for ending in endings)
 
     def _is_value(self, index: int) -> bool:
         """Whether its class names a field, or other pages have something else in its place."""

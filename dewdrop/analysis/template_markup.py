@@ -34,7 +34,11 @@ _WAYFINDING = re.compile(
 )
 _PARTS = re.compile("[·|•]")
 _TRAIL = re.compile(r"(?:home|start|startseite|accueil|index|main)(?: ?page)? ?(?:[>»›→/]|::)", re.I)
-_SMALL_PRINT = re.compile(r"©|copyright|all rights reserved|webmaster|impressum|tous droits", re.I)
+_SMALL_PRINT = re.compile(
+    r"©|copyright|all rights reserved|webmaster|impressum|tous droits|javascript"
+    r"|\b(?:click|klicken|cliquez|(?:print|share|bookmark|e-?mail) this)\b",
+    re.I,
+)
 
 
 class Region(NamedTuple):
@@ -82,4 +86,5 @@ def is_signpost(block: Block) -> bool:
 
 
 def is_small_print(block: Block) -> bool:
+    """Wording that is furniture if many pages have it."""
     return bool(_SMALL_PRINT.search(block.text))

@@ -123,6 +123,12 @@ def test_a_shared_value_with_no_table_survives(record):
     assert "Ann Lee" in site(body)[0].text
 
 
+@pytest.mark.parametrize("notice", ["From Mill Lane Archive", "Click the picture to enlarge it", FOOTER + " Do ask."])
+def test_a_notice_amid_the_text_goes(notice):
+    cleaned = site(lambda n: f"<h2>{name(n)}</h2><p>{notice}<p>{story(n)}", title="NAME - Mill Lane Archive")
+    assert cleaned[0].text == f"{name(0)}\n{story(0)}"
+
+
 def test_the_current_item_of_a_menu_goes_with_the_menu():
     def page(current):
         menu = "<br>".join(thing if thing == current else f"<a href=/{thing}>{thing}</a>" for thing in THINGS)

@@ -204,7 +204,7 @@ def test_pages_that_need_a_browser(source):
         f"{HOME}<p id=year></p><script>document.getElementById('year').innerHTML = 2001</script>",
         f"{PROSE}<script>document.write('<a href=\"mailto:' + who + '\">')</script>",
         f"{HOME}<form action=find.php onsubmit='return check()'><input name=q></form><script src=c.js></script>",
-        f"{HOME}<a href=\"javascript:__doPostBack('g','Page$2')\">Next</a><script>function __doPostBack() {{}}</script>",
+        f"{HOME}<a href=\"javascript:__doPostBack('g','Page$2')\">2</a><script>function __doPostBack() {{}}</script>",
         f"{HOME}<a href='javascript:window.print()'>Print</a><script src=a.js></script>",
     ],
 )
