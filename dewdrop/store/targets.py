@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from dewdrop.store.workspace import Workspace
 
 CRAWL_PREFIX = "harvest:"
+SUGGESTION = ("harvest", "suggestion")
+"""The note that makes a scratch workspace's harvest propose settings instead, and that then holds them."""
 RETRY_AFTER_FAILURE = timedelta(hours=1)
 MOST_SLACK = timedelta(minutes=10)
 """A target is due a hundredth of its period early, or this much, so that a daily cron job does not just miss it."""
