@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import Column, Integer, Table, Text, bindparam, delete, func, select
+from sqlalchemy import Column, Integer, Table, Text, bindparam, delete, select
 
 from dewdrop.extract.rdf_graph import Graph
 from dewdrop.model import digest
@@ -50,7 +50,6 @@ class Graphs:
         """Each source's N-Quads, in the order of their addresses."""
         return map(self.nquads, sorted(self.hashes()))
 
-    def totals(self) -> tuple[int, int]:
-        """How many sources, and how many triples."""
-        row = self._db.rows(select(func.count(), func.coalesce(func.sum(graphs.c.size), 0)))[0]
-        return int(row[0]), int(row[1])
+    def sizes(self) -> dict[str, int]:
+        """How many triples each source has."""
+        return {row.source: row.size for row in self._db.rows(select(graphs.c.source, graphs.c.size))}

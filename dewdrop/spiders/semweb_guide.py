@@ -1,0 +1,221 @@
+"""The semantic web crawl: breadth-first from source to source, across hosts."""
+
+import logging
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from dewdrop.downloads.outcomes import Refused, status_problem
+from dewdrop.extract.identity import content_hash
+from dewdrop.extract.rdf import HTML, Reading, read_rdf
+from dewdrop.extract.rdf_jsonld import ContextNeeded
+from dewdrop.extract.rdf_links import Trail
+from dewdrop.extract.rdf_syntax import SEE_ALSO
+from dewdrop.model import Document, Find, Link, Page, Problem, Reason, Source, State, Task, digest
+from dewdrop.spiders.base import QueueSpider
+from dewdrop.spiders.guide import Guide
+from dewdrop.spiders.semweb_contexts import CONTEXT, RemoteContexts
+from dewdrop.spiders.visit import Visit
+from dewdrop.stages.slug_setup import PLAN, SOURCE, Setup
+from dewdrop.store.graphs import Graphs
+from dewdrop.store.history import History
+from dewdrop.store.rdf_sources import RdfSource, RdfSources
+from dewdrop.strategy.distances import distances
+
+logger = logging.getLogger(__name__)
+
+NAME = "semweb"
+MAX_CONTEXTS = 20
+"""How many remote contexts one source may need."""
+
+
+def _task(url: str, depth: int, kind: str = SOURCE) -> Task:
+    return Task(url=url, depth=depth, priority=-depth, kind=kind)
+
+
+class SemwebGuide(Guide):
+    step = "Reading RDF"
+    source = Source.SEMWEB
+    uncounted_kinds = (PLAN,)
+
+    def __init__(self, spider: QueueSpider[Any], setup: Setup) -> None:
+        self._starts = list(setup.given or setup.starts)
+        super().__init__(spider, NAME, self._starts[0])
+        self._setup, self._profile = setup, setup.profile
+        self.concurrency = max(self.concurrency, setup.profile.workers or 0)
+        self._sources, self._graphs = RdfSources(self.workspace.db), Graphs(self.workspace.db)
+        self._contexts = RemoteContexts(self)
+        self._readings: dict[int, Reading] = {}
+        """From `read` to `examine`, by task."""
+        self._skipped: dict[str, int] = {}
+
+    def start_urls(self) -> list[str]:
+        return self._starts
+
+    def address(self, url: str) -> str:
+        """In RDF, addresses that are spelt differently name different things."""
+        return url
+
+    def key(self, url: str) -> str:
+        """Apart from a site crawl's keys, as one address can give that crawl HTML and this one RDF."""
+        return digest(f"{NAME} {url}")
+
+    def has_read_any(self) -> bool:
+        """In this round."""
+        done = self.workspace.queue.entries(self.name, State.DONE)
+        return any(task.kind != PLAN and not problem for task, _, problem in done)
+
+    def open(self) -> None:
+        queue, retry = self.workspace.queue, self._setup.options.retry_skipped
+        # Without this, a run that found nothing would fail for ever on its stored failures.
+        if found_nothing := not self.has_read_any():
+            for task, _, _ in list(queue.entries(self.name, reasons=[Reason.NO_RDF, Reason.UNREADABLE])):
+                queue.settle(task, State.QUEUED)
+        if retry or (found_nothing and self.crawl.round == 1):
+            queue.reopen(self.name, [Reason.BROKEN, Reason.REFUSED])
+        elif self.crawl.round > 1:
+            self._skipped = History(self.workspace.db).skipped(self.name)
+            self._skipped.pop(self._setup.options.url, None)
+
+    def seeds(self) -> Iterable[Task]:
+        return [_task(url, -1 if kind == PLAN else 0, kind) for url, kind in self._setup.starts.items()]
+
+    def more(self) -> Iterable[Task]:
+        """A refresh also visits each source that nothing led to this time."""
+        tasks = self._nearer_than_thought()
+        if self.crawl.round > 1 and not tasks:
+            knows = self.spider.frontiers[self].knows
+            tasks = [_task(url, depth) for url, depth, _ in self._sources.all() if not knows(self.key(url))]
+        return tasks
+
+    def _nearer_than_thought(self) -> list[Task]:
+        """Side by side, a long route can arrive before a short one, and make what lies beyond it seem too deep."""
+        queue = self.workspace.queue
+        if not (too_deep := [entry.task.url for entry in queue.entries(self.name, reasons=[Reason.TOO_DEEP])]):
+            return []
+        moved = queue.entries(self.name, reasons=[Reason.REDIRECTED])
+        redirects = {task.url: problem.detail for task, _, problem in moved if problem}
+        read = {entry.task.url for entry in queue.entries(self.name, State.DONE)}
+        starts = {task.url: task.depth for task in self.seeds()}
+        found = distances(starts, redirects, lambda url: self._stored_links(url) if url in read else [])
+        return [task for url in too_deep if url in found and not self.refusal(task := _task(url, found[url]))]
+
+    def _stored_links(self, url: str) -> list[str]:
+        stored = self.workspace.pages.get(self.key(url))
+        return stored.links if stored else []
+
+    def refusal(self, task: Task) -> Problem | None:
+        if problem := self._unlisted(task.url):
+            return problem
+        if task.url in self._setup.starts or task.kind == CONTEXT:
+            return None
+        if task.depth > self.spider.options.depth:
+            return Problem(Reason.TOO_DEEP)
+        return self._setup.plug_ins.refusal(task.url, task.depth)
+
+    def _unlisted(self, url: str) -> Problem | None:
+        """A start address needs no place on the allow list."""
+        if blocked := next((pattern for pattern in self._profile.blocked if pattern.search(url)), None):
+            return Problem(Reason.FILTERED, f"it matches {blocked.pattern}")
+        allowed = self._profile.allowed
+        if allowed and url not in self._setup.starts and not any(pattern.search(url) for pattern in allowed):
+            return Problem(Reason.FILTERED, "it is not on the allow list")
+        return None
+
+    def obsolete(self, task: Task) -> Problem | None:
+        if (status := self._skipped.get(task.url)) and (problem := status_problem(status)):
+            return Problem(problem.reason, f"HTTP {status} in an earlier crawl; see --retry-skipped")
+        # It may have been queued by a run that had other lists.
+        return self._unlisted(task.url)
+
+    def validators(self, task: Task) -> dict[str, str]:
+        if self.crawl.round == 1 or self._keeps_bodies:
+            return super().validators(task)
+        stored = self.workspace.pages.get(self.key(task.url))
+        wanted = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+        return {header: stored.headers[name] for name, header in wanted.items() if stored and name in stored.headers}
+
+    @property
+    def _keeps_bodies(self) -> bool:
+        return self._profile.keeps_content or bool(self._profile.consumers)
+
+    def not_modified(self, visit: Visit) -> None:
+        """Where no body was kept to be read again, its stored links lead on."""
+        stored = self.workspace.pages.get(self.key(visit.task.url))
+        if stored and not stored.body:
+            self._follow(visit, stored.links)
+
+    async def read(self, visit: Visit, page: Page) -> Document:
+        trail = Trail(frozenset([SEE_ALSO])) if visit.task.kind == PLAN else self._setup.trail
+        contexts: dict[str, bytes | Problem] = {}
+        while len(contexts) <= MAX_CONTEXTS:
+            try:
+                reading = await self.spider.work(read_rdf, page, trail, contexts)
+            except ContextNeeded as needed:
+                contexts[needed.url] = await self._contexts.get(needed.url)
+            else:
+                if not reading.document.refresh:
+                    self._readings[visit.task.id] = reading
+                return reading.document
+        raise Refused(Problem(Reason.UNREADABLE, f"it needs more than {MAX_CONTEXTS} JSON-LD contexts"))
+
+    async def examine(self, visit: Visit, page: Page, document: Document) -> None:
+        reading = self._readings.pop(visit.task.id)
+        visit.triples, visit.keep_body = reading.count, self._keeps_bodies
+        if visit.task.kind == PLAN:
+            visit.problem = document.problem or Problem(Reason.LISTING)
+        elif self._is_notice(page, reading):
+            visit.fail(Problem(Reason.SERVER_ERROR, "a web page in place of its RDF"))
+            return
+        else:
+            document.links += map(Link, self._setup.plug_ins.consume(page, reading.graph))
+            self._keep(visit, page, reading)
+        if document.nofollow and not self.spider.options.ignore_robots:
+            self._follow(visit, [link.url for link in document.links], Problem(Reason.NOFOLLOW))
+            document.links = []
+        self._follow(visit, [link.url for link in document.links])
+
+    def _is_notice(self, page: Page, reading: Reading) -> bool:
+        """A site that is down for repairs often says so with HTTP 200, which must remove nothing."""
+        if reading.count or reading.document.media_type != HTML or not self._graphs.nquads(page.url):
+            return False
+        stored = self.workspace.pages.get(self.key(page.url))
+        return bool(stored and "html" not in stored.content_type.lower())
+
+    def _keep(self, visit: Visit, page: Page, reading: Reading) -> None:
+        """A source that cannot be read keeps the triples that it last gave."""
+        document, graph, keeps = reading.document, reading.graph, self._profile.keeps_content
+        if document.noindex and not self.spider.options.ignore_robots:
+            visit.no_record(Reason.NOINDEX)
+            self._drop(visit, page.url)
+            return
+        source = RdfSource(page.url, visit.task.depth, digest(page.body) if keeps else "")
+        visit.writes.append(partial(self._sources.put, source))
+        if graph and graph.size:
+            if keeps:
+                visit.writes.append(partial(self._graphs.put, graph))
+            kept = document if keeps else Document(document.media_type, document.title)
+            find = Find(key=self.key(page.url), url=page.url, document=kept, source=self.source)
+            find.content_hash = digest(content_hash(kept, "") + digest(graph.nquads))
+            visit.finds.append(find)
+            return
+        visit.problem = document.problem or Problem(Reason.NO_RDF, document.media_type)
+        if graph and not document.problem:
+            visit.writes.append(partial(self._graphs.remove, page.url))
+            visit.writes.append(partial(self.workspace.records.mark_gone, self.key(page.url), self.crawl))
+
+    def _follow(self, visit: Visit, urls: list[str], problem: Problem | None = None) -> None:
+        for url in urls:
+            visit.follow(_task(url, visit.task.depth + 1), problem)
+
+    def redirected(self, visit: Visit, url: str) -> None:
+        super().redirected(visit, url)
+        if visit.page and visit.page.status in (200, 301, 308) and url != visit.task.url:
+            self._drop(visit, visit.task.url)
+
+    def failed(self, visit: Visit, problem: Problem) -> None:
+        if visit.page and visit.page.status in (404, 410):
+            self._drop(visit, visit.task.url)
+
+    def _drop(self, visit: Visit, url: str) -> None:
+        visit.writes.append(partial(self._sources.remove, url))
