@@ -22,11 +22,12 @@ from dewdrop.store.workspace import Workspace
 GRACE_SECONDS = 2
 
 
-def quiet_process() -> AsyncCrawlerProcess:
-    """A Scrapy process that leaves logging to its caller."""
+def quiet_process(name: str) -> AsyncCrawlerProcess:
+    """A Scrapy process that loads just one spider, and leaves logging to its caller."""
     settings = Settings()
     settings.setmodule("dewdrop.settings", priority="project")
     settings.setdict({"LOG_INSTALL_ROOT_HANDLER": False, "LOG_VERSIONS": [], "STATS_DUMP": False}, priority="project")
+    settings.set("SPIDER_MODULES", [f"dewdrop.spiders.{name}"], priority="project")
     return AsyncCrawlerProcess(settings)
 
 
@@ -88,6 +89,7 @@ def _run(process: AsyncCrawlerProcess, spider_type: type[QueueSpider[Any]], job:
     if isinstance(spider, QueueSpider):
         spider.workers.close()
     if job.stopping:
+        reactor.getThreadPool().stop()  # type: ignore[attr-defined]
         raise Interrupted(STOPPED)
     crawl.result()
     if isinstance(spider, QueueSpider) and spider.error:

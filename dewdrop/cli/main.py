@@ -1,5 +1,6 @@
 """The `dewdrop` command."""
 
+import gc
 import importlib
 import logging
 import os
@@ -13,6 +14,8 @@ from dewdrop import __version__
 from dewdrop.cli import commands
 from dewdrop.cli.display import Messages
 from dewdrop.errors import DewdropError, Interrupted
+
+GC_THRESHOLD = 50_000
 
 
 class Commands(click.Group):
@@ -41,6 +44,8 @@ def dewdrop() -> None:
 
 
 def main() -> None:
+    # At its usual threshold the collector spends much of start-up walking modules that never become garbage.
+    gc.set_threshold(GC_THRESHOLD)
     logging.getLogger().addHandler(Messages())
     logging.getLogger("dewdrop").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

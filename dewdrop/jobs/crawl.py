@@ -11,4 +11,4 @@ def crawl(spider: str, arguments: Mapping[str, Any], progress: Progress, publish
     """Return the workspace's folder. With `publish`, analysis and export follow. A process can crawl once."""
     from dewdrop.runner import quiet_process, run_spider
 
-    return run_spider(quiet_process(), spider, arguments, publish, progress)
+    return run_spider(quiet_process(spider), spider, arguments, publish, progress)

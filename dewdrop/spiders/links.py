@@ -148,7 +148,7 @@ class LinkGuide(ScopedGuide):
         visit.no_record(Reason.LISTING)
         nesting, published = visit.task.data.get("nesting", 0), self.workspace.discovery.exists()
         for link in document.links:
-            if nesting < MAX_SITEMAP_NESTING and start.names_sitemap(link):
+            if nesting < MAX_SITEMAP_NESTING and link.rel == "sitemap":
                 visit.follow(Task(url=link.url, kind=SITEMAP, data={"nesting": nesting + 1}))
             else:
                 is_ours = published and start.names_own_record(link.url, self.workspace.base_url)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
-from dewdrop.model import Document, Link, Problem, Reason
+from dewdrop.model import Document, Problem, Reason
 from dewdrop.urls import Scope, identity, resolve, site_of
 
 PROBE_NAME = "dewdrop-test-of-a-missing-page"
@@ -43,11 +43,6 @@ def after_start_page(scope: Scope, url: str, links: Iterable[str]) -> Scope:
 def sitemaps(base_url: str, declared: Iterable[str]) -> list[str]:
     found = (resolve(base_url, url) for url in (*declared, "sitemap.xml"))
     return list(dict.fromkeys(filter(None, found)))
-
-
-def names_sitemap(link: Link) -> bool:
-    path = urlsplit(link.url).path.lower()
-    return link.rel == "sitemap" or ("sitemap" in link.url.lower() and path.endswith((".xml", ".gz")))
 
 
 def is_own_record(document: Document) -> bool:

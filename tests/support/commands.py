@@ -18,8 +18,15 @@ def dewdrop(*args, expect=0, **options):
     return done
 
 
+class Started(subprocess.Popen):
+    def __exit__(self, *exception):
+        if exception[0]:
+            self.kill()
+        super().__exit__(*exception)
+
+
 def start(*args):
-    return subprocess.Popen([*DEWDROP, *map(str, args)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return Started([*DEWDROP, *map(str, args)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
 def scrapy_crawl(spider, expect=0, **arguments):
