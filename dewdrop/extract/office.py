@@ -4,6 +4,7 @@ import io
 import re
 import struct
 import tempfile
+import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -132,7 +133,8 @@ def _read_zip(page: Page, archive: zipfile.ZipFile) -> Document | None:
 
 
 def _extract(body: bytes, kind: str) -> str:
-    with tempfile.TemporaryDirectory(prefix="dewdrop-") as scratch:
+    # Its parsers' warnings are addressed to programmers, and would land in the progress display.
+    with tempfile.TemporaryDirectory(prefix="dewdrop-") as scratch, warnings.catch_warnings(action="ignore"):
         (path := Path(scratch, f"file.{kind}")).write_bytes(body)
         text: str = textract.process(str(path)).decode()
     # A year in a spreadsheet comes back as 1850.0.

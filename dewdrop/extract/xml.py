@@ -64,7 +64,8 @@ def read_xml(page: Page) -> Document:
     if name in ("urlset", "sitemapindex"):
         # An image's or a video's <loc> stands deeper.
         places = (node.text for entry in root for node in entry if local_name(node) == "loc" and node.text)
-        links = [Link(url, tag="loc") for url in filter(None, map(addresses.resolve, places))]
+        rel = "sitemap" if name == "sitemapindex" else ""
+        links = [Link(url, tag="loc", rel=rel) for url in filter(None, map(addresses.resolve, places))]
         return Document("application/xml", links=links, is_sitemap=True)
     elements = list(root.iter(etree.Element))
     blocks = _blocks(root, addresses, name in _FEEDS)

@@ -93,6 +93,7 @@ def test_text_with_no_short_first_line_is_titled_by_its_name():
 def test_sitemaps(body):
     document = read(Page("http://archive.test/map", body, "text/plain"))
     assert document.is_sitemap
+    assert {link.rel for link in document.links} == {"sitemap" if b"sitemapindex" in body else ""}
     assert [(link.tag, link.url.removeprefix("http://archive.test/")) for link in document.links] == [
         ("loc", "r?a=1&b=2"),
         ("loc", "r?a=3&b=4"),
