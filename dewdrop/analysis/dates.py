@@ -10,6 +10,8 @@ _ORDINALS = (  # noqa: SIM905
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth twenty-first"
 ).split()
+_NUMERALS = [tens + units for tens in ("", "x", "xx") for units in ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]][1:]
+_CENTURIES = {name: number for names in (_ORDINALS, _NUMERALS) for number, name in enumerate(names)}
 _YEAR = r"(?:1\d|20)\d\d"
 _DAY = r"[0-3]?\d"
 _TH = r"(?:st|nd|rd|th|er|\.|º)?"
@@ -20,7 +22,7 @@ _NUMBERED = re.compile(
     r"[ :]{1,2}$"
 )
 _MEASURED = re.compile(r" ?(?:%|[x×] ?\d|(?:[kmc]?m|[kmg]i?b|bytes|bits|ms|feet|miles|rows|words|pages)\b)", re.I)
-_BEFORE_CHRIST = re.compile(r" ?(?:B\.C\.(?:E\.)?|BCE?|v\. ?Chr\.|av\. J\.-C\.)(?!\w)")
+_BEFORE_CHRIST = re.compile(r" (?-i:B\.C\.(?:E\.)?|BCE?|v\. ?Chr\.|av\. J\.-C\.)(?!\w)")
 _DATING = re.compile(r"\b(?:in|since|until|circa|dated|during|born|died|©)\s$", re.I)
 
 
@@ -49,10 +51,13 @@ def _pattern(language: str) -> re.Pattern[str]:
         rf"(?P<first>{_DAY})(?P<mark>[/.-])(?P<second>{_DAY})(?P=mark)(?P<y4>{_YEAR})",
         rf"(?P<y5>{_YEAR})年(?:(?P<m5>[01]?\d)月(?:(?P<d5>{_DAY})日)?)?",
         rf"(?P<century>[12]?\d|{'|'.join(_ORDINALS)})(?:st|nd|rd|th|\.|e)?[ -](?:century|jahrhunderts?|siècle)",
+        r"(?P<roman>[xvi]{1,5})(?:e|ème) siècle",
+        r"(?-i:(?:A\.D\.|AD) (?P<early>[1-9]\d{0,3})|(?P<era>[1-9]\d{0,3}) (?:A\.D\.|AD|CE))",
+        rf"\d{{1,4}}(?={_BEFORE_CHRIST.pattern})",
         r"(?P<decade>(?:1\d|20)\d)0(?:['’]?s|er)",
         rf"(?P<circa>(?:c\.|ca\.|circa) ?)?(?P<year>{_YEAR})(?: ?[-–—] ?(?P<until>{_YEAR}|\d\d?))?",
     ]
-    return re.compile(rf"(?<![\w/.£$€#=+:-])(?:{'|'.join(forms)})(?![a-z\d_/]|[.,:-]\d)", re.I | re.A)
+    return re.compile(rf"(?<![a-zà-ÿ\d_/.£$€#=+-])(?<!\d[:,])(?:{'|'.join(forms)})(?![a-z\d_/]|[.,:-]\d)", re.I)
 
 
 def _calendar(year: str, month: int, day: str | None) -> str:
@@ -65,7 +70,7 @@ def _calendar(year: str, month: int, day: str | None) -> str:
 def _iso(match: re.Match[str], language: str) -> str:
     """Empty if the wording has no single meaning."""
     if name := match["m1"] or match["m2"]:
-        month = _month_numbers(language.partition("-")[0])[name.casefold()]
+        month = _month_numbers(language.partition("-")[0]).get(name.casefold(), 0)
         return _calendar(match["y1"] or match["y2"], month, match["d1"] or match["d2"])
     if year := match["y3"] or match["y5"]:
         number = match["m3"] or match["m5"]
@@ -76,15 +81,21 @@ def _iso(match: re.Match[str], language: str) -> str:
         if not (day_first and month_first) or day_first == month_first:
             return day_first or month_first
         return {"en": "", "en-US": month_first}.get(language, day_first)
-    if century := match["century"]:
-        hundreds = int(century) - 1 if century.isdigit() else _ORDINALS.index(century.lower())
+    if year := match["early"] or match["era"]:
+        return f"{int(year):04}"
+    if century := (match["century"] or match["roman"] or "").lower():
+        hundreds = int(century) - 1 if century.isdigit() else _CENTURIES.get(century, -1)
         return f"{hundreds:02}00/{hundreds:02}99" if 0 <= hundreds <= 20 else ""
     if decade := match["decade"]:
         # "The 1800s" may be ten years or a hundred.
         return "" if decade.endswith("0") else f"{decade}0/{decade}9"
     year, until = match["year"], match["until"] or ""
     end = year[: 4 - len(until)] + until
-    return year if end == year else f"{year}/{end}" if end > year else _calendar(year, int(until), None)
+    if end >= year:
+        return year if end == year else f"{year}/{end}"
+    if "-" in match[0] and len(until) == 2:
+        return _calendar(year, int(until), None)
+    return f"{year}/{int(end) + 10 ** len(until)}" if len(until) < 4 and int(until) < 10 else ""
 
 
 def find_dates(text: str, language: str, marked: Sequence[tuple[int, int]] | None) -> Iterator[tuple[str, str]]:
@@ -93,7 +104,7 @@ def find_dates(text: str, language: str, marked: Sequence[tuple[int, int]] | Non
     A bare number is a year only inside one of the spans that the model has `marked` as a date, or after a word
     such as "in". Give None for a language whose model knows no dates, or for text that is labelled as a date.
     """
-    if not re.search(r"\d\d\d|entury|ahrhundert|iècle", text):
+    if not re.search(r"\d\d\d|entury|ahrhundert|iècle|\d ?[AB]\.?[CD]|D\.? ?\d", text):
         return
     inside = {at for start, end in marked or () for at in range(start, end)}
     for match in _pattern(language.partition("-")[0]).finditer(text):

@@ -27,9 +27,11 @@ MAX_CANDIDATES = 8
 
 # Lines and labels that tell of the visit, not of the record.
 _OF_THE_VISIT = re.compile(
-    r"\b(?:viewed|views|visitors?|visits|hits|accessed|retrieved|downloaded|downloads|generated|session|you searched|"
-    r"search(?:ed)? (?:for|terms?)|last (?:updated?|modified|changed|edited)|printed (?:on|from|at) \S*\d|"
-    r"print(?:able|er.friendly)? version|print this|back to|today is|result \d+ of)|\d:\d\d:\d\d",
+    r"\b(?:(?:viewed|visited|accessed|downloaded|views|visitors?|visits|hits|downloads)(?: number| no| count)?\W+\d|"
+    r"\d (?:views|visitors|visits|hits|downloads)\b|(?:accessed|retrieved|generated|rendered) (?:on|at|in|from|by)\b|"
+    r"session ?id|you searched|search(?:ed)? (?:for|terms?)\b|last (?:updated?|modified|changed|edited)|today is|"
+    r"print(?:able|er.friendly)? version|print this|(?:back|return) to (?:top|the|search|results|list|index)|"
+    r"result \d+ of)|\d:\d\d:\d\d",
     re.I,
 )
 _REFERENCE = re.compile(
@@ -44,13 +46,14 @@ _WORD = re.compile(r"\w+")
 def distinguishing_marks(title: str, text: str, rows: Sequence[Meta]) -> str:
     """A digest of what makes a catalogue record a record of its own, however like the next one it reads."""
     lines = [line for line in text.split("\n") if len(line) > 120 or not _OF_THE_VISIT.search(line)]
-    fields = [row for row in rows if not _OF_THE_VISIT.search(f"{row.name} {row.value}")]
+    fields = [row for row in rows if not _OF_THE_VISIT.search(f"{row.name}: {row.value}")]
     words = _WORD.findall(" ".join(lines)[: SHORT_WORDS * 50].casefold())
     # Scripts without spaces have few "words" in a long text.
     if len(words) < SHORT_WORDS and sum(map(len, words)) < SHORT_WORDS * 10 and not fields[1:]:
         return digest(" ".join([*words, *_CODE.findall(title)]))
     values = [f"{row.name} {row.value}" for row in fields] if fields[1:] else []
-    references = _REFERENCE.findall("\n".join(lines)) + _CODE.findall(title)
+    headings = [title, *(line for line in lines[:3] if len(line) < 80)]
+    references = _REFERENCE.findall("\n".join(lines)) + sorted(set(_CODE.findall("\n".join(headings))))
     return digest(" ".join(_WORD.findall(" ".join(values + references).casefold())))
 
 

@@ -45,7 +45,7 @@ _INITIAL = re.compile(r"(?:[A-Z]\.)+|[A-Z]")
 
 @cache
 def _centres() -> dict[Kind, Any]:
-    centres = {kind: sum(map(word_vector, examples.split())) for kind, examples in EXAMPLES.items()}
+    centres: dict[Kind, Any] = {kind: sum(map(word_vector, examples.split())) for kind, examples in EXAMPLES.items()}
     return {kind: centre / (centre @ centre) ** 0.5 for kind, centre in centres.items()}
 
 
@@ -120,7 +120,7 @@ def from_wording(name: str) -> Votes:
 def _from_word(word: str) -> Iterator[tuple[Kind, float]]:
     listed, likeness = _listed_kinds(word), resembles(word)
     if is_ordinary(word):
-        yield OTHER, STRONG
+        yield OTHER, STRONG * (2 if word.lower() in _GENERIC or word.lower() in stop_words("en") else 1)
     elif listed and listed[0] != PERSON:
         yield listed[0], STRONG
     elif PLACE in listed:
@@ -132,7 +132,7 @@ def _from_word(word: str) -> Iterator[tuple[Kind, float]]:
         yield likeness, FAIR
     elif word.isupper() and "." not in word:
         yield (ORGANISATION, 0.1) if _is_well_known(word) else (OTHER, FAIR)
-    elif word.endswith(PLACE_ENDINGS):
+    elif word.endswith(tuple(PLACE_ENDINGS)):
         yield PLACE, FAIR
     elif not _is_well_known(word):
         # The model calls most words that it does not know people or organisations.
@@ -198,6 +198,11 @@ def from_context(text: str, start: int, end: int) -> Votes:
             votes[PLACE] += STRONG * (_kind_named_by(earlier) == PLACE)
         elif match[2].islower() and (kind := _kind_named_by(previous)) is not None:
             votes[kind] += FAIR
+    # In the middle of a sentence, the model is right to take Bath for a place and Google for a company.
+    if (name := text[start:end]).istitle() and " " not in name and is_ordinary(name):
+        inside = before[-2:-1].islower() or before.endswith((", ", "; "))
+        votes[PLACE] += STRONG + 0.1 if inside and PLACE in _listed_kinds(name) else WEAK * inside * 0.8
+        votes[ORGANISATION] += WEAK * (inside and _is_well_known(name) and not wordnet().uses(name.lower()))
     if before.endswith(('"', "“", '" ')) and after.lstrip(" ,.").startswith(('"', "”")):
         votes[OTHER] += STRONG
     if _OF_A_PERSON.match(after):

@@ -12,6 +12,7 @@ EACH = 2
 """How many names, and how many keywords, are added."""
 
 _SMALL_WORDS = frozenset(("a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "the", "to", "with"))
+_ENDING = regex.compile(r"e?[sxn]|ies|er|\w?ing|\w?ed(?<!eed)|[^\x00-\x7f]{1,2}")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 _LATIN_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Katakana}\p{Hiragana}\p{Thai}]")
@@ -29,7 +30,7 @@ def _same_word(one: str, other: str) -> bool:
         return one in other
     short, long = sorted((one, other), key=len)
     stem = short[:-1] if len(short) > 3 and short[-1] in "ey" else short
-    return one == other or (len(short) > 2 and long.startswith(stem) and len(long) - len(stem) <= 3)
+    return one == other or (len(short) > 2 and long.startswith(stem) and bool(_ENDING.fullmatch(long, len(stem))))
 
 
 def additions(title: str, names: Iterable[str], keywords: Iterable[str]) -> list[str]:

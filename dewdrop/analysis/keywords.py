@@ -38,7 +38,7 @@ _BESIDE_NAMES = CALENDAR | TITLES
 _MISREAD = [
     (regex.compile(seen), meant)
     for seen, meant in map(
-        str.split, ("b h", "li h", "rn m", "ii u", "cl d", "vv w", "c e", "l i", "i l", "f s", "n u")
+        str.split, ("b h", "li h", "rn m", "m rn", "ii u", "cl d", "vv w", "c e", "l i", "i l", "f s", "n u")
     )
 ]
 _PART_WEIGHTS = {NOUN: 1.0, ADJECTIVE: 0.6, VERB: 0.45, ADVERB: 0.0}

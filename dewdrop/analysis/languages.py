@@ -57,14 +57,11 @@ def detect(text: str, declared: str = "", usual: str = "en") -> str:
     )
     if best == primary(expected):
         return expected
-    # Names and titles in a catalogue look foreign, but the words between them do not.
-    odds = 100 if _stop_word_share(text, primary(expected)) > _stop_word_share(text, best) else 20
-    clear = chances[best] > 0.25 and chances[best] > odds * chances.get(primary(expected), 0)
-    return best if clear else expected
-
-
-def _stop_word_share(text: str, language: str) -> int:
-    return sum(map(stop_words(language).__contains__, sample(text).split()))
+    # The names and titles in a catalogue look foreign, but the words between them do not.
+    tokens = sample(text).split()
+    own, foreign = (sum(token in stop_words(language) for token in tokens) for language in (primary(expected), best))
+    least = 0.9 if own >= max(1, foreign) else 0.25 if foreign else 0.55
+    return best if chances[best] > max(least, 20 * chances.get(primary(expected), 0)) else expected
 
 
 @cache

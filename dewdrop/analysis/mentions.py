@@ -14,7 +14,7 @@ from dewdrop.analysis.name_words import CALENDAR, HEADS, HONOURS, JOINERS, PARTI
 
 MAX_NAME_WORDS = 10
 MAX_NAME_CHARACTERS = 100
-TRUSTED_SHARE = 0.4
+TRUSTED_SHARE = 0.3
 """What other evidence is worth beside a transformer's label."""
 STATED = 6.0
 """The votes that a labelled row or a page's metadata has, against one for the model."""
@@ -24,6 +24,7 @@ _RUN = regex.compile(
     rf"(?<![\w.'’/-]){_CAPITALISED}(?:(?: (?:{'|'.join(sorted(PARTICLES))}|upon|&)){{0,2}} {_CAPITALISED}){{0,8}}"
 )
 _OF = regex.compile(rf" (?:of|for)(?: {_CAPITALISED}){{1,4}}")
+_POSSESSED = regex.compile(r"['’]s (\p{Lu}\w+)")
 _EDGES = regex.compile(r"^[^\p{L}\p{N}]+|(?: ?['’]s?|[^\p{L}\p{N}\p{M}.])+$")
 _BREAK = re.compile(r" ?[()\[\];:\"“”|] ?| [-–—/] ")
 _BREAK_OR_COMMA = re.compile(f"{_BREAK.pattern}| ?, ")
@@ -93,6 +94,8 @@ def _runs(text: str) -> Iterator[tuple[int, int]]:
         words = run[0].split(" ")
         if HEADS.get(words[-1].lower()) in (Kind.ORGANISATION, Kind.OTHER) and (rest := _OF.match(text, end)):
             end = rest.end()
+        elif words[0] in ("St", "St.", "Saint", "King", "Queen") and (rest := _POSSESSED.match(text, end)):
+            end = rest.end() if rest[1].lower() in HEADS else end
         titles = [at for at, word in enumerate(words[:-1]) if word.lower() in TITLES or evidence.is_nationality(word)]
         if titles and evidence.from_wording(" ".join(words[titles[-1] + 1 :]))[Kind.PERSON] > 1:
             start += sum(len(word) + 1 for word in words[: titles[-1] + 1])
@@ -148,18 +151,18 @@ def _pieces(text: str, spans: Sequence[Span]) -> Iterator[Span]:
 
 def _weighed(text: str, spans: Sequence[Span], language: str, trusted: bool) -> Iterator[tuple[str, list[float]]]:
     pieces = [span for span in _pieces(text, spans) if span[0] < span[1]]
-    second_guess = language == "en"
-    found = _candidates(text, pieces) if second_guess else ((*_trim(text, s, e, language), k) for s, e, k in pieces)
+    is_english = language == "en"
+    found = _candidates(text, pieces) if is_english else ((*_trim(text, s, e, language), k) for s, e, k in pieces)
     names, weight = [], TRUSTED_SHARE if trusted else 1
     for start, end, kind in sorted(found, key=lambda candidate: candidate[:2]):
         if kind != Kind.DATE and _is_name(name := " ".join(text[start:end].split())):
             votes = [float(kind == each) for each in range(4)]
-            if language == "en":
+            if is_english:
                 extra = zip(votes, evidence.from_wording(name), evidence.from_context(text, start, end), strict=True)
                 votes = [model + (wording + context) * weight for model, wording, context in extra]
             names.append((start, end, name, votes, list(votes)))
     # The names in a list are mostly of one kind.
-    for one, other in pairwise(names if second_guess else ()):
+    for one, other in pairwise(names if is_english else ()):
         if _LIST_GAP.fullmatch(text, one[1], other[0]):
             for giver, taker in ((one[3], other[4]), (other[3], one[4])):
                 taker[giver.index(max(giver))] += 0.25 * min(2, max(giver))

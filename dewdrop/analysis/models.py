@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import IntEnum
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 MAX_PASSAGE = 1500
 """A model reads at most this many characters at once, which bounds its memory."""
+LIKELY, SURE = 0.6, 0.8
+"""Of the transformer's scores."""
 
 
 class Kind(IntEnum):
@@ -39,6 +41,7 @@ _KINDS = {
 _UNUSED = ["tok2vec", "tagger", "morphologizer", "parser", "senter", "attribute_ruler", "lemmatizer", "strings"]
 # A full stop after a capitalised or short word may only end an abbreviation, as in "Prof. Lee" or "v. Smith".
 _SENTENCE_END = re.compile(r"(?:\b[a-z]{4,}|\d\d|[)”])[.!?]+\s+(?=[^\sa-z\d])|[。！？\n]\s*")
+_INSIDE_NAME = re.compile(r"[ '-]?| of ")
 _YEAR = re.compile(r"\d{3}")
 _FIRST_WORD = re.compile(r"\W*(\w*)")
 
@@ -111,6 +114,20 @@ def _may_hold_names(sentence: str, stop_words: Collection[str]) -> bool:
     return rest != rest.lower() or uncased or bool(_YEAR.search(rest))
 
 
+def _whole_names(sentence: str, groups: Iterable[Mapping[str, Any]]) -> list[Span]:
+    """The transformer labels word by word, so it breaks a name where it wavers. The surer part decides the kind."""
+    names: list[tuple[int, int, Kind, float]] = []
+    for group in groups:
+        start, end, kind, score = group["start"], group["end"], _KINDS[group["entity_group"]], group["score"]
+        if names and _INSIDE_NAME.fullmatch(sentence, names[-1][1], start):
+            first, _, earlier, sureness = names[-1]
+            if min(score, sureness) < SURE or (earlier == kind and sentence[names[-1][1] : start] in ("", "-", "'")):
+                names[-1] = first, end, kind if score > sureness else earlier, max(score, sureness)
+                continue
+        names.append((start, end, kind, score))
+    return [(start, end, kind) for start, end, kind, score in names if score >= LIKELY]
+
+
 def find_spans(texts: Collection[str], recogniser: str) -> dict[str, list[Span]]:
     """The names and dates in each text. What is found in one text does not depend on the others."""
     model, _, transformer = recogniser.partition("+")
@@ -127,7 +144,7 @@ def find_spans(texts: Collection[str], recogniser: str) -> dict[str, list[Span]]
             }
         if transformer:
             for sentence in distinct:
-                names = [(e["start"], e["end"], _KINDS[e["entity_group"]]) for e in _transformer()(sentence)]
+                names = _whole_names(sentence, _transformer()(sentence))
                 found[sentence] = sorted(names + [span for span in found[sentence] if span[2] == Kind.DATE])
     return {
         text: [(at + start, at + end, kind) for at, sentence in wanted for start, end, kind in found[sentence]]

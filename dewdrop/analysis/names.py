@@ -87,7 +87,7 @@ class Register:
 
     def _verdict(self, key: str, is_plain_word: Callable[[str], bool]) -> Verdict:
         totals, words = list(self._votes[key]), key.split()
-        if len(words) == 1 and is_plain_word(key):
+        if len(words) == 1 and is_plain_word(key) and _kind(totals)[0] != Kind.PLACE:
             totals[Kind.OTHER] += round(10 * FAIR * totals[-1])
         elif key in self._people and any(vote > 0 for vote in totals[: Kind.OTHER]):
             totals[Kind.PERSON] += round(10 * WEAK * totals[-1])
@@ -123,6 +123,8 @@ def settle(mentions: Sequence[Mention], verdicts: Mapping[str, Verdict]) -> list
         namesakes = people[rest[-1]] if len(people[rest[-1]]) <= MAX_NAMESAKES else []
         fuller = [full for full in namesakes if _is_short_for(rest, full.split())]
         # "Washington" beside "George Washington" is still a place, if there is good reason to think so.
+        if kind == Kind.PLACE:
+            fuller = [full for full in fuller if full.endswith(f" {key}")]
         if fuller and (kind == Kind.PERSON or strength < 2.5):
             full = max(fuller, key=counts.__getitem__)
             counts[full] += counts.pop(key)
@@ -146,5 +148,5 @@ def name_parts(mentions: Sequence[Mention], language: str) -> tuple[set[str], se
             forenames.update(parts[:-1])
             words.update(parts[-1:])
         elif kind != Kind.OTHER:
-            words.update(word for word in parts if not (language == "en" and is_ordinary(word)))
+            words.update(word for word in parts if not (language == "en" and parts[1:] and is_ordinary(word)))
     return words - forenames, forenames

@@ -19,7 +19,7 @@ from dewdrop.model import Block, Meta
 Spans = dict[str, dict[str, list[Span]]]
 """By recogniser, then by passage."""
 
-_CODE_MARKS = re.compile(r"[=;{}<>_\\$|\[]|\w\(|--")
+_CODE_MARKS = re.compile(r"[={}<>_\\$|\[]|\w\(|\);|\('|--")
 
 
 class Content(Struct, array_like=True):
@@ -51,7 +51,7 @@ class Reading(Struct, array_like=True):
     """Records whose marks differ are never duplicates."""
     lacks: str = ""
     """The model that it needed and did not have."""
-    fault: str = ""
+    failed: bool = False
 
 
 class Settings(Struct, frozen=True):
@@ -62,7 +62,9 @@ class Settings(Struct, frozen=True):
 
 
 def _is_code(block: Block) -> bool:
-    return block.tag == "pre" and 8 * len(_CODE_MARKS.findall(block.text)) > block.text.count(" ")
+    """Old sites keep transcriptions in `pre` too."""
+    text = block.text
+    return block.tag == "pre" and (text.endswith((";", "}")) or 8 * len(_CODE_MARKS.findall(text)) > text.count(" "))
 
 
 def passages_of(title: str, blocks: Iterable[Block]) -> list[str]:

@@ -65,7 +65,7 @@ def _analyse(workspace: Workspace, options: AnalysisOptions, total: int, progres
     with closing(executor):
         usual = executor.submit(reading.usual_language, samples)
         finished(usual, lambda: progress("Loading language models", 0, None))
-        if error := usual.exception():
+        if error := "cancelled" if usual.cancelled() else usual.exception():
             raise DewdropError(f"A worker could not start ({error!r}). Each needs Dewdrop and about 1 GB of memory.")
         reader = Reader(workspace, executor, Settings(accurate, usual.result(), bool(options.dask)), progress)
         tally, marks = Tally(), {}

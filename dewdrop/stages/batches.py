@@ -1,11 +1,13 @@
 """Handing batches of work to an executor, with only a few in memory at a time."""
 
+import logging
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, wait
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, wait
+from typing import Generic, TypeVar
 
+from dewdrop.errors import DewdropError
 from dewdrop.workers import Workers, cores
 
 T = TypeVar("T")
@@ -13,10 +15,13 @@ R = TypeVar("R")
 
 BATCH_CHARACTERS = 60_000
 BATCH_RECORDS = 200
+MAX_FAILURES_IN_A_ROW = 20
 WORKER_BYTES = 1_500_000_000
 """A worker holds about a third of this. The rest is left for everything else on the machine."""
 WORKER_CHARACTERS = 200_000
 """Less text than this is read in the time that another worker takes to load its models."""
+
+logger = logging.getLogger(__name__)
 
 
 def local_workers(characters: int) -> Workers:
@@ -60,3 +65,41 @@ def in_order(
             yield first, finished(future, tick)
     for batch, future in running:
         yield batch, finished(future, tick)
+
+
+class Isolating(Generic[T, R]):
+    """Runs batches so that whatever one record does to a worker, the others are analysed."""
+
+    def __init__(
+        self, start: Callable[[Sequence[T]], Future[R]], tick: Callable[[], None], name: Callable[[T], str]
+    ) -> None:
+        self._start, self._tick, self._name = start, tick, name
+        self.failures = self._failures_in_a_row = 0
+
+    def run(self, batches: Iterable[Sequence[T]], workers: int) -> Iterator[tuple[Sequence[T], R | None]]:
+        """Each batch with its result. One that fails comes a record at a time, with None for any that fails again."""
+        for batch, future in in_order(batches, self._start, workers, self._tick):
+            if _failure(future) is None:
+                self._failures_in_a_row = 0
+                yield batch, future.result()
+                continue
+            for alone, retried in in_order(([item] for item in batch), self._start, workers, self._tick):
+                if (error := _failure(retried)) is None:
+                    self._failures_in_a_row = 0
+                    yield alone, retried.result()
+                    continue
+                self.failures += 1
+                self._failures_in_a_row += 1
+                if self._failures_in_a_row == MAX_FAILURES_IN_A_ROW:
+                    raise DewdropError(f"Analysis stopped, because record after record failed ({error!r}).") from error
+                logger.warning(
+                    "%s has no names or keywords, because its analysis failed (%r).", self._name(alone[0]), error
+                )
+                yield alone, None
+
+
+def _failure(future: Future[R]) -> BaseException | None:
+    error = CancelledError() if future.cancelled() else future.exception()
+    if isinstance(error, DewdropError):
+        raise error
+    return error

@@ -1,24 +1,20 @@
 """The second half of analysis: storing what the whole site says of each record."""
 
-import logging
 from collections.abc import Mapping, Sequence
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import Future
 
 from dewdrop.analysis import describing, friendly
 from dewdrop.analysis.describing import Description, Tally
 from dewdrop.analysis.reading import Reading
-from dewdrop.errors import DewdropError
 from dewdrop.model import Progress
 from dewdrop.options.analysis import AnalysisOptions
-from dewdrop.stages.batches import BATCH_CHARACTERS, batched, finished, in_order
+from dewdrop.stages.batches import BATCH_CHARACTERS, Isolating, batched
 from dewdrop.store.readings import FriendlyName, FriendlyNames, Readings, title_key
 from dewdrop.store.search import Search
 from dewdrop.store.workspace import Workspace
 from dewdrop.workers import Executor
 
 Batch = Sequence[tuple[int, Reading]]
-
-logger = logging.getLogger(__name__)
 
 
 class Describer:
@@ -37,8 +33,10 @@ class Describer:
         batches = batched(
             Readings(workspace.db).current(), lambda item: len(item[1].content.text), 4 * BATCH_CHARACTERS
         )
-        for batch, future in in_order(batches, self._start, self._executor.size, self._tick):
-            described = dict(zip((number for number, _ in batch), self._outcome(batch, future), strict=True))
+        runner = Isolating(self._start, self._tick, lambda item: f"Record {item[0]}")
+        for batch, result in runner.run(batches, self._executor.size):
+            descriptions = result or [Description(describing.bare(batch[0][1]))]
+            described = dict(zip((number for number, _ in batch), descriptions, strict=True))
             with workspace.transaction():
                 for number, name in self._name(batch, described).items():
                     analysis = described[number].analysis
@@ -48,6 +46,7 @@ class Describer:
                 search.reindex(workspace.records.put_analyses({n: each.analysis for n, each in described.items()}))
             self._done += len(batch)
         self._tick()
+        self.incomplete = runner.failures
 
     def _tick(self) -> None:
         self._progress("Describing records", self._done, self._tally.records)
@@ -56,21 +55,6 @@ class Describer:
         readings = [reading for _, reading in batch]
         facts = self._tally.about(readings)
         return self._executor.submit(describing.describe, readings, facts, self._options.synonyms)
-
-    def _outcome(self, batch: Batch, future: Future[list[Description]], last_try: bool = False) -> list[Description]:
-        try:
-            return future.result()
-        except DewdropError:
-            raise
-        except (Exception, CancelledError) as error:
-            if not last_try:
-                return [self._outcome([one], finished(self._start([one]), self._tick), True)[0] for one in batch]
-            number, reading = batch[0]
-            logger.warning(
-                "Record %d keeps its text, but has no names or keywords: analysis failed (%r).", number, error
-            )
-            self.incomplete += 1
-            return [Description(describing.bare(reading))]
 
     def _name(self, batch: Batch, described: Mapping[int, Description]) -> dict[int, FriendlyName]:
         """A path is for ever. A title lasts as long as it is true of its record."""

@@ -86,7 +86,8 @@ class DuplicatesTest(NamedTuple):
 
 def sample_duplicates(workspace: Workspace, threshold: float = 90, progress: Progress = no_progress) -> DuplicatesTest:
     """Compare every pair in a sample. It needs no analysis and no lock, and gives the same answer each time."""
-    template, numbers = SiteTemplate(), []
+    template = SiteTemplate()
+    numbers: list[int] = []
     for stored in workspace.records.documents():
         if len(numbers) % 50 == 0:
             progress("Learning the site's template", len(numbers), None)

@@ -1,8 +1,8 @@
 """The first half of analysis: reading each record that has not been read as it now stands."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError, Future
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from typing import NamedTuple
 
 import msgspec
@@ -10,9 +10,8 @@ import msgspec
 from dewdrop.analysis import data, reading
 from dewdrop.analysis.reading import Content, Reading, Settings, Source, Spans
 from dewdrop.analysis.template import SiteTemplate
-from dewdrop.errors import DewdropError
 from dewdrop.model import Progress, digest
-from dewdrop.stages.batches import batched, finished, in_order
+from dewdrop.stages.batches import Isolating, batched
 from dewdrop.store.readings import Readings, SpanCache
 from dewdrop.store.records import Stored
 from dewdrop.store.workspace import Workspace
@@ -45,10 +44,9 @@ class Reader:
         self._total = total
         kept: list[int] = []
         unread = batched(self._unread(template, kept), lambda item: len(item.source.content.text))
-        for batch, future in in_order(unread, self._start, self._executor.size, self._tick):
-            readings = self._outcome(batch, future)
+        for batch, readings in self._read(unread):
             rows = [
-                (item.source.number, "" if found.lacks or found.fault else item.fingerprint, found)
+                (item.source.number, "" if found.lacks or found.failed else item.fingerprint, found)
                 for item, found in zip(batch, readings, strict=True)
             ]
             self._readings.put(rows)
@@ -82,27 +80,16 @@ class Reader:
         known = self._cache.get(passage for source in sources for passage in source.passages)
         return self._executor.submit(reading.read, sources, known, self._settings)
 
-    def _again(self, batch: Sequence[Unread]) -> list[Reading]:
-        return self._outcome(batch, finished(self._start(batch), self._tick), last_try=len(batch) == 1)
-
-    def _outcome(
-        self, batch: Sequence[Unread], future: Future[tuple[list[Reading], Spans]], last_try: bool = False
-    ) -> list[Reading]:
-        try:
-            readings, spans = future.result()
-        except DewdropError:
-            raise
-        except (Exception, CancelledError) as error:  # Whatever one page does to a worker, the rest are analysed.
-            if not last_try:
-                return [self._again([item])[0] for item in batch]
-            logger.warning(
-                "%s keeps its text, but has no names or keywords: analysis failed (%r).", batch[0].url, error
+    def _read(self, batches: Iterable[Sequence[Unread]]) -> Iterator[tuple[Sequence[Unread], list[Reading]]]:
+        runner = Isolating(self._start, self._tick, lambda item: item.url)
+        for batch, result in runner.run(batches, self._executor.size):
+            readings, spans = result or (
+                [Reading(batch[0].source.content, self._settings.usual_language, failed=True)],
+                {},
             )
-            source = batch[0].source
-            return [Reading(source.content, self._settings.usual_language, fault=repr(error))]
-        self._cache.put(spans)
-        obtained = [self._obtain(model) for model in sorted({found.lacks for found in readings} - {""})]
-        return self._again(batch) if any(obtained) else readings
+            self._cache.put(spans)
+            obtained = [self._obtain(model) for model in sorted({found.lacks for found in readings} - {""})]
+            yield from self._read([batch]) if any(obtained) else [(batch, readings)]
 
     def _obtain(self, model: str) -> bool:
         if model not in self._unobtainable:

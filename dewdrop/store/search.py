@@ -32,8 +32,9 @@ from dewdrop.store.schema import Moment, metadata, records, text_column
 Facet = Literal["people", "places", "organisations", "media_type", "institution", "content_type"]
 FACETS: tuple[Facet, ...] = get_args(Facet)
 MAX_FACET_LENGTH = 200
-MAX_INDEXED_WORDS = 50_000
-"""On PostgreSQL, whose entries hold a megabyte, a longer record's later words are indexed once each, up to this many."""
+MAX_VECTOR_BYTES = 900_000
+"""PostgreSQL indexes a record's different words up to a megabyte, and their places up to the 16,383rd."""
+LAST_PLACE = 16_383
 
 entries = Table(
     "search_entries",
@@ -79,25 +80,21 @@ class Results(NamedTuple):
 
 def _facets_of(record: Record) -> set[tuple[str, str]]:
     names = record.entities
-    values = (names.people, names.places, names.organisations)
-    values_ = (*values, [record.media_type], [record.institution], [record.content_type])
-    return {
-        (facet, value[:MAX_FACET_LENGTH])
-        for facet, some in zip(FACETS, values_, strict=True)
-        for value in some
-        if value
-    }
+    labels = ([record.media_type], [record.institution], [record.content_type])
+    values = zip(FACETS, (names.people, names.places, names.organisations, *labels), strict=True)
+    return {(facet, value[:MAX_FACET_LENGTH]) for facet, some in values for value in some if value}
 
 
 def _tsvector(parts: Iterable[tuple[str, list[str]]]) -> str:
     positions: dict[str, list[str]] = {}
-    at = 0
+    at = size = 0
     for weight, words in parts:
         for word in words:
             at += 1
-            if word not in positions and len(positions) < MAX_INDEXED_WORDS:
-                positions[word] = [f"{min(at, 16383)}{weight}"]
-            elif at < 16383:
+            if word not in positions and size < MAX_VECTOR_BYTES:
+                positions[word] = [f"{min(at, LAST_PLACE)}{weight}"]
+                size += len(word.encode()) + 10
+            elif at < LAST_PLACE and word in positions:
                 positions[word].append(f"{at}{weight}")
         at += 1
     return " ".join(f"'{word}':{','.join(places[:255])}" for word, places in positions.items())
