@@ -36,8 +36,14 @@ class Publication:
         return self.publisher or unquote(self.base_url.partition("//")[2]).rstrip("/")
 
 
-def _excerpt(lines: list[str], title: str) -> str:
-    words = " ".join(line[: EXCERPT_LENGTH + 1] for line in lines[:EXCERPT_LENGTH] if line != title)
+def _excerpt(lines: list[str], said: set[str]) -> str:
+    """The opening words, less the lines and labelled rows that only repeat what is `said` elsewhere."""
+    words = ""
+    for line in lines:
+        if line not in said and line.partition(": ")[2] not in said:
+            words += (" " if words[-1:] in ".,:;!?。" else " · ") + line[: EXCERPT_LENGTH + 1]
+        if len(words := words.lstrip()) > EXCERPT_LENGTH:
+            break
     if len(words) <= EXCERPT_LENGTH:
         return words
     cut = words[:EXCERPT_LENGTH]
@@ -67,10 +73,11 @@ class Description:
     def _candidates(self) -> Iterator[Fact]:
         record, rights = self.record, self.publication.rights
         yield from (fact for fact in self._own if fact.field != f.OTHER_TITLE or fact.value != self.title)
+        said = {self.title, *(fact.value for fact in self._own)}
         values: dict[Field, Iterable[str]] = {
             f.NAME: [self.friendly_title],
             f.OTHER_TITLE: [self.title] if self.title != self.friendly_title else [],
-            f.DESCRIPTION: [] if self.has_own_summary else [_excerpt(self.paragraphs, self.title)],
+            f.DESCRIPTION: [] if self.has_own_summary else [_excerpt(self.paragraphs, said)],
             f.GENRE: [record.content_type],
             f.PUBLISHER: [self.publication.publisher],
             f.INSTITUTION: [record.institution],

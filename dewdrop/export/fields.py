@@ -1,5 +1,6 @@
 """The fields of a published record, with their names in schema.org and Dublin Core."""
 
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ class Kind(StrEnum):
     LINK = auto()
 
 
-class Field(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Field:
     label: str
     schema: str
     element: str = ""
@@ -34,14 +36,14 @@ class Fact(NamedTuple):
     lang: str = ""
 
 
-NAME = Field("Title", "name")
+NAME = Field("Title", "name", term="alternative")
 URL = Field("Address", "url", kind=Kind.LINK)
 SAME_AS = Field("Original address", "sameAs", kind=Kind.LINK)
 TEXT = Field("Text", "text")
 DESCRIPTION = Field("Description", "description", "description")
 OTHER_TITLE = Field("Other title", "alternateName", term="alternative")
 CREATOR = Field("Creator", "author", "creator", thing="Person")
-CORPORATE_CREATOR = CREATOR._replace(thing="Organization")
+CORPORATE_CREATOR = replace(CREATOR, thing="Organization")
 CONTRIBUTOR = Field("Contributor", "contributor", "contributor", thing="Person")
 ISSUED = Field("Date", "datePublished", "date", "issued", Kind.CODE)
 CREATED = Field("Created", "dateCreated", "date", "created", Kind.CODE)

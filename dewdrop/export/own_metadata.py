@@ -72,6 +72,7 @@ _JSON_LD = _table(
         f.IDENTIFIER: "identifier, isbn, issn",
         f.PUBLISHER: "publisher",
         f.RIGHTS: "license, copyrightnotice",
+        f.IMAGE: "image",
     }
 )
 _ROWS = _table(
@@ -79,8 +80,8 @@ _ROWS = _table(
         f.CREATOR: "author, authors, creator, creators, artist, artists, maker, photographer, composer, writer, "
         "auteur, auteurs, artiste, créateur, autor, autoren, verfasser, künstler, urheber, penulis, pengarang",
         f.CONTRIBUTOR: "contributor, contributors, editor, editors, translator, illustrator, engraver, herausgeber",
-        f.DESCRIPTION: "description, abstract, summary, scope and content, résumé, beschreibung, zusammenfassung, "
-        "abstrak",
+        f.DESCRIPTION: "description, abstract, summary, notes, scope and content, résumé, beschreibung, "
+        "zusammenfassung, abstrak",
         f.ISSUED: "published, date published, publication date, date of publication, date issued, issue date, "
         "year of publication, date de publication, erscheinungsjahr",
         f.CREATED: "date, dates, year, date created, creation date, date of creation, date made, année, datum, "
@@ -125,7 +126,15 @@ _FILES = _table(
         f.SUBJECT: "keywords, category",
     }
 )
-_BY_SOURCE = {"json-ld": (2, _JSON_LD), "row": (3, _ROWS), "meta": (4, _TAGS), "feed": (5, _FILES), "file": (6, _FILES)}
+_PAGE = {"image": f.IMAGE, "full_text": f.FULL_TEXT}
+_BY_SOURCE = {
+    "page": (4, _PAGE),
+    "json-ld": (2, _JSON_LD),
+    "row": (3, _ROWS),
+    "meta": (4, _TAGS),
+    "feed": (5, _FILES),
+    "file": (6, _FILES),
+}
 
 _GATHERED = (f.SUBJECT, f.IDENTIFIER, f.IMAGE, f.FULL_TEXT)
 _DATES = (f.ISSUED, f.CREATED, f.MODIFIED)

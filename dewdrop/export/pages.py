@@ -1,9 +1,11 @@
 """The `rdfa` and `jsonld` formats: one page for people, marked up in either of two ways for machines."""
 
 import json
+from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 from typing import Any, ClassVar
+from urllib.parse import unquote
 
 from markupsafe import Markup
 
@@ -68,6 +70,14 @@ def _heading(description: Description) -> tuple[str, str, str]:
     return (title, friendly[len(title) : -len(added)], added) if added else (friendly, "", "")
 
 
+def _paragraphs(description: Description) -> Iterator[str]:
+    labels = {meta.name for meta in description.record.metadata if meta.source == "row"}
+    for line in description.paragraphs:
+        label, colon, rest = line.partition(": ")
+        is_row = colon and label in labels
+        yield f"<p><strong>{escape(label)}:</strong> {escape(rest)}</p>" if is_row else f"<p>{escape(line)}</p>"
+
+
 class RdfaWriter(DiscoveryWriter):
     rdfa: ClassVar[bool] = True
 
@@ -112,6 +122,7 @@ class RdfaWriter(DiscoveryWriter):
             description=description,
             record=record,
             address=address,
+            readable_url=one_line(unquote(record.friendly_url)) or address,
             title=title,
             joint=joint,
             added=added,
@@ -123,7 +134,7 @@ class RdfaWriter(DiscoveryWriter):
             images=[fact.value for fact in description.of(f.IMAGE)[:1]],
             details=self._groups("dd", description.of(*_DETAILS), description),
             terms=self._groups("li", description.of(*_INDEX_TERMS), description),
-            text=Markup("<p>" + escape(description.text).replace("\n", "</p>\n<p>") + "</p>"),
+            text=Markup("\n".join(_paragraphs(description))),
         )
 
 

@@ -1,46 +1,68 @@
 """The `rdf` format: RDF/XML, in both schema.org's terms and Dublin Core's."""
 
-from rdflib import RDF, BNode, Graph, Literal, Namespace, URIRef
+from io import BytesIO
 
-from dewdrop.export import fields as f
+from rdflib import RDF, Graph, Namespace
+from rdflib.plugins.serializers.xmlwriter import XMLWriter
+
 from dewdrop.export.description import Description
 from dewdrop.export.discovery import DiscoveryWriter
-from dewdrop.export.fields import Kind
+from dewdrop.export.fields import DC, DCTERMS, SCHEMA, Kind
 
-SCHEMA, DC, DCTERMS = Namespace(f.SCHEMA), Namespace(f.DC), Namespace(f.DCTERMS)
+_RDF = str(RDF)
+_XML = "http://www.w3.org/XML/1998/namespace"
+_PREFIXES = {
+    prefix: Namespace(uri)
+    for prefix, uri in {"schema": SCHEMA, "dc": DC, "dcterms": DCTERMS, "rdf": _RDF, "xml": _XML}.items()
+}
+
+
+class _RdfXml(XMLWriter):
+    def __init__(self, stream: BytesIO) -> None:
+        super().__init__(stream, Graph(bind_namespaces="none").namespace_manager, "utf-8", extra_ns=_PREFIXES)
+
+    def state(self, name: str, value: str, lang: str = "", is_link: bool = False) -> None:
+        self.push(name)
+        if is_link:
+            self.attribute(_RDF + "resource", value)
+        else:
+            if lang:
+                self.attribute(_XML + "lang", lang)
+            self.text(value)
+        self.pop()
+
+    def state_thing(self, name: str, kind: str, lang: str, /, **values: str) -> None:
+        self.push(name)
+        self.push(SCHEMA + kind)
+        for term, value in values.items():
+            self.state(SCHEMA + term, value, lang)
+        self.pop()
+        self.pop()
 
 
 class RdfWriter(DiscoveryWriter):
+    """Writes straight to rdflib's XML writer: making a graph of each record first is several times slower."""
+
     suffix = ".rdf"
 
-    def start(self) -> None:
-        super().start()
-        # Sharing one set of prefixes saves working out each property's name again for every record.
-        self._prefixes = Graph(bind_namespaces="none").namespace_manager
-        for prefix, namespace in {"rdf": str(RDF), "schema": SCHEMA, "dc": DC, "dcterms": DCTERMS}.items():
-            self._prefixes.bind(prefix, namespace)
-
     def page(self, description: Description, page_url: str) -> bytes:
-        address = description.address(page_url)
-        # This store keeps the order of the triples, so an unchanged record gives the same file.
-        graph = Graph("SimpleMemory", URIRef(page_url), self._prefixes)
-        work, entry = URIRef(address), BNode("record")
-        graph.add((work, RDF.type, SCHEMA[description.schema_type]))
+        address, record = description.address(page_url), description.record
+        xml = _RdfXml(stream := BytesIO())
+        xml.push(_RDF + "RDF")
+        xml.namespaces()
+        xml.push(SCHEMA + description.schema_type)
+        xml.attribute(_RDF + "about", address)
         for element, value, lang in description.dublin_core(address):
-            graph.add((work, DC[element], Literal(value, lang)))
-        for index, (field, value, lang) in enumerate(description.facts(page_url)):
-            term = URIRef(value) if field.kind is Kind.LINK else Literal(value, lang)
-            if field.term:
-                graph.add((work, DCTERMS[field.term], term))
+            xml.state(DC + element, value, lang)
+        for field, value, lang in description.facts(page_url):
+            if field.term and value != description.title:
+                xml.state(DCTERMS + field.term, value, lang, field.kind is Kind.LINK)
             if field.thing:
-                thing = BNode(f"n{index}")
-                graph.add((work, SCHEMA[field.schema], thing))
-                graph.add((thing, RDF.type, SCHEMA[field.thing]))
-                graph.add((thing, SCHEMA.name, term))
+                xml.state_thing(SCHEMA + field.schema, field.thing, lang, name=value)
             else:
-                graph.add((work, SCHEMA[field.schema], term))
-        graph.add((work, SCHEMA.subjectOf, entry))
-        graph.add((entry, RDF.type, SCHEMA.CreativeWork))
-        graph.add((entry, SCHEMA.dateCreated, Literal(description.record.created.isoformat())))
-        graph.add((entry, SCHEMA.dateModified, Literal(description.record.changed.isoformat())))
-        return graph.serialize(format="xml", encoding="utf-8")
+                xml.state(SCHEMA + field.schema, value, lang, field.kind is Kind.LINK)
+        dates = {"dateCreated": record.created.isoformat(), "dateModified": record.changed.isoformat()}
+        xml.state_thing(SCHEMA + "subjectOf", "CreativeWork", "", **dates)
+        xml.pop()
+        xml.pop()
+        return stream.getvalue() + b"\n"

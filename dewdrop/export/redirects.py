@@ -7,7 +7,7 @@ to a file of at most a thousand, chosen by the record's number.
 import re
 from contextlib import ExitStack
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from dewdrop.export.writer import render, resource
 from dewdrop.model import digest
@@ -24,9 +24,12 @@ def _pattern(path: str) -> str:
     return re.sub(rb"[^A-Za-z0-9/_-]", lambda byte: b"\\x%02x" % ord(byte[0]), path.encode()).decode()
 
 
+def _literal(target: str) -> str:
+    return re.sub(r"[$%]", r"\\\g<0>", target)
+
+
 def _rule(path: str, target: str) -> str:
-    literal = re.sub(r"[$%]", r"\\\g<0>", target)
-    return f"RewriteRule ^{_pattern(path)}$ {literal} {_FLAGS}\n"
+    return f"RewriteRule ^{_pattern(path)}$ {_literal(target)} {_FLAGS}\n"
 
 
 class Redirects:
@@ -77,6 +80,7 @@ class Redirects:
             "format": self._folder.name,
             "name": self._name,
             "prefix": _pattern(self._base_path),
+            "base_path": _literal(quote(self._base_path)),
             "flags": _FLAGS,
             "unmappable": "".join(self._unmappable),
             "hash_size": max(2048, 4 * self._count),

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from dewdrop.options.base import CommaSeparated, Options
 from dewdrop.urls import Scope, typed_address
 
-Format = Literal["rdfa", "rdf", "jsonld", "raw", "csv", "jsonl", "text", "warc"]
+Format = Literal["rdfa", "rdf", "jsonld", "raw", "csv", "jsonl", "text", "warc", "nquads"]
 
 
 class ExportOptions(Options):
@@ -24,6 +24,9 @@ class ExportOptions(Options):
         "",
         description="Whom OAI-PMH harvesters may write to. Remembered.",
         json_schema_extra={"metavar": "ADDRESS"},
+    )
+    smush: bool = Field(
+        False, description="In nquads, merge what owl:sameAs or an inverse functional property equates."
     )
     map: str = Field(
         "",

@@ -2,13 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from dewdrop.errors import DewdropError
-from dewdrop.export.dcbot.keywords import Keywords
-from dewdrop.export.dcbot.maps import Map
-from dewdrop.export.dcbot.records import record_text
-from dewdrop.export.description import Publication
 from dewdrop.model import Problem, Reason, State
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import key_of
@@ -21,26 +15,6 @@ _BROKEN = (Reason.BROKEN, Reason.REFUSED, Reason.SERVER_ERROR, Reason.UNREACHABL
 
 def failures(workspace: Workspace) -> list[str]:
     return list(workspace.notes.all(FAILURES).values())
-
-
-def raw_lines(workspace: Workspace) -> Iterator[str]:
-    publication = Publication.of(workspace)
-    for record in workspace.catalogue.published():
-        yield from Keywords(record, publication, Path()).raw_lines()
-
-
-def write_records(workspace: Workspace, record_map: Map, folder: Path) -> Iterator[tuple[Path, str]]:
-    """Yields each file, once it is written, with its page's address."""
-    publication = Publication.of(workspace)
-    unfinished = folder / ".unfinished"
-    try:
-        for record in workspace.catalogue.published():
-            keywords = Keywords(record, publication, folder.absolute())
-            unfinished.write_bytes(record_text(record_map, keywords).encode())
-            yield unfinished.replace(folder / keywords.filename), record.url
-    except OSError as error:
-        unfinished.unlink(missing_ok=True)
-        raise DewdropError(f"A record could not be written in {folder}: {error.strerror}.") from error
 
 
 def passed_over(workspace: Workspace) -> Iterator[tuple[str, Problem]]:

@@ -23,7 +23,7 @@ def _apache(kind, work, root, records, port):
     site_folder = records.parent
     if kind == "htaccess":
         own = site_folder / ".htaccess"
-        own.write_text((records / ".htaccess").read_text() + (own.read_text() if own.exists() else ""))
+        own.write_text((own.read_text() if own.exists() else "") + (records / ".htaccess").read_text())
         (records / ".htaccess").unlink()
         rules = ""
     else:

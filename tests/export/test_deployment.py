@@ -48,7 +48,10 @@ def test_friendly_urls_redirect_and_the_site_is_untouched(workspace, public, kin
     for name in own:
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).write_text(name)
-    (site / ".htaccess").write_text("RewriteEngine On\nRewriteRule ^discover/2/script$ pages/a.html [L]\n")
+    # The server's own rules, which catch whatever ends in "script" or "plain", are in the top folder.
+    rules = "RewriteEngine On\nRewriteRule (script|1/plain)$ front.html [L]\n"
+    (public / "root/.htaccess").write_text(rules)
+    (public / "root/front.html").write_text("front")
     records = deploy(exported(workspace, "rdfa", base_url=base) / "rdfa", site)
     with serving(kind, public / "server", public / "root", records, port) as get:
         for record in workspace.catalogue.published():
@@ -60,7 +63,7 @@ def test_friendly_urls_redirect_and_the_site_is_untouched(workspace, public, kin
         for unknown in ("missing", "discover/1/other", "discover/99/plain", "discover/99999/x", "discover/1/a%20b%3F"):
             assert get(f"/{directory}{unknown}")[0] == 404
         if kind != "nginx":
-            assert get(f"/{directory}discover/2/script")[::2] == (200, b"pages/a.html")
+            assert get(f"/{directory}discover/2/script")[2] == get(f"/{directory}script")[2] == b"front"
         for loc in etree.fromstring(get(f"/{directory}sitemap.xml")[2]).iter("{*}loc"):
             status, headers, _ = get(urlsplit(loc.text).path)
             assert (status, headers.get_content_charset("utf-8")) == (200, "utf-8")

@@ -9,8 +9,10 @@ from lxml import etree
 from sickle import Sickle
 from werkzeug.serving import make_server
 
-from dewdrop.model import Correction, now
+from dewdrop.model import Correction, digest, now
+from dewdrop.store.outlets import Outlets
 from dewdrop.store.workspace import Workspace
+from dewdrop.urls import key_of
 from dewdrop.web import oai
 from tests.export.collection import HOSTILE_LINE, LICENCE, PUBLISHED, WITHHELD, exported, fill, schema
 from tests.support.stored import SITE
@@ -170,3 +172,9 @@ def test_an_empty_workspace(workspace):
     ask = asking(workspace)
     assert texts(ask("verb=Identify"), "repositoryName") == ["localhost"]
     assert [ask(query)[2].get("code") for query in (LIST, "verb=ListSets")] == ["noRecordsMatch", "noSetHierarchy"]
+
+
+def test_either_database_serves_harvests_and_archives(any_workspace):
+    fill(any_workspace)
+    assert numbers(asking(any_workspace)(f"{LIST}&set=format:text-html&from=2001-01-01")) == [1, 3, 4, 5, 7]
+    assert Outlets(any_workspace.db).withheld() == ({key_of(SITE + "private")}, {digest("A secret diary")})

@@ -20,6 +20,8 @@ def _writable(name: str) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
+    except FileExistsError:
+        raise UsageError(f"{name} is a file. Name a folder for the records with --dir.") from None
     except OSError as error:
         raise UsageError(f"Records cannot be written in {name}: {error.strerror}.") from None
     return folder
@@ -27,7 +29,8 @@ def _writable(name: str) -> Path:
 
 def _harvest(options: DcbotOptions, arguments: Mapping[str, Any]) -> None:
     from dewdrop.export.dcbot.maps import read_map
-    from dewdrop.stages.survey import passed_over, raw_lines, write_records
+    from dewdrop.stages.dcbot import raw_lines, write_records
+    from dewdrop.stages.survey import passed_over
 
     # A mistake is better found before the crawl than after it.
     destination = None if options.raw else (read_map(options.map), _writable(options.dir))
