@@ -12,7 +12,7 @@ from dewdrop.store.workspace import Workspace
 def write_nquads(folder: Path, workspace: Workspace, smush: bool, progress: Progress) -> None:
     folder.mkdir(parents=True)
     graphs = Graphs(workspace.db)
-    total = len(graphs.sizes())
+    total = len(graphs.versions())
     smusher = Smusher(graphs.all) if smush else None
     with (folder / "data.nq").open("wb") as file:
         for done, nquads in enumerate(graphs.all()):

@@ -3,8 +3,10 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
 from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import urlsplit
 
 from msgspec import structs
@@ -24,6 +26,8 @@ from dewdrop.model import Document, Link, Page, Problem, Reason
 
 HTML = "text/html"
 _CONTEXT_RELATION = "http://www.w3.org/ns/json-ld#context"
+_XML_OPENING = re.compile(rb"(?:<\?xml[^<>]*>\s*)?<(?:\w+:[\w.-]+|svg)\s")
+_JSON_OPENING = re.compile(rb"\{|\[\s*(?:\{|\]\s*\Z)")
 
 
 @dataclass
@@ -69,10 +73,12 @@ def parse_rdf(page: Page, contexts: Contexts) -> tuple[str, list[Statement]] | N
     """The media type and statements of an RDF file, or None for any other file. Raises SyntaxError if it is damaged."""
     kind, claimed = kind_of(page), names_rdf(page.url, page.content_type)
     start = page.body[:4096].removeprefix(codecs.BOM_UTF8).lstrip()
-    if _opens_as_turtle(page) or (claimed and kind is Kind.TEXT and not start.startswith((b"{", b"[", b"<?"))):
+    kind = Kind.XML if _XML_OPENING.match(start) else kind
+    is_json = _JSON_OPENING.match(start)
+    if _opens_as_turtle(page) or (claimed and kind is Kind.TEXT and not is_json):
         syntax = _line_syntax(page)
         return syntax.media_type, statements(page.body, syntax, page.url)
-    if start.startswith((b"{", b"[")):
+    if is_json:
         context = next((link.url for link in header_links(page) if link.rel == _CONTEXT_RELATION), "")
         if claimed or context or any(key in page.body for key in (b'"@context"', b'"@id"')):
             return JSON_LD, jsonld_statements(page.body, page.url, contexts, context)
@@ -91,12 +97,14 @@ def _line_syntax(page: Page) -> RdfFormat:
 
 
 def _opens_as_turtle(page: Page) -> bool:
-    """Its first statement parses, or it gets as far as a prefix."""
+    """One statement is no proof, since `<html><head><title>` reads as one."""
     parser = parse(io.BytesIO(page.body.removeprefix(codecs.BOM_UTF8)), _line_syntax(page), base_iri="http://a/")
     try:
-        return next(parser, None) is not None
+        return bool(list(islice(parser, 2)))
     except SyntaxError:
-        return bool(parser.prefixes) or page.body[:100].lstrip().startswith((b"<http://", b"<https://", b"_:"))
+        return bool(parser.prefixes) or page.body[:100].lstrip().startswith(
+            (b"<http://", b"<https://", b"<>", b"<#", b"_:")
+        )
 
 
 def _mentions_rdf(page: Page) -> bool:

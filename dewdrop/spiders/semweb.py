@@ -61,10 +61,10 @@ class SemwebSpider(QueueSpider[SemwebOptions]):
             save_memory(self.workspace, profile.memory_file)
         if guide.failure or not guide.has_read_any():
             raise DewdropError(guide.failure or self._why_nothing())
-        if sizes := Graphs(self.workspace.db).sizes():
+        if sizes := [version.size for version in Graphs(self.workspace.db).versions().values()]:
             self.job.progress("Indexing triples", 0, None)
             Index(self.workspace).prepare()
-            triples, sources = counted(sum(sizes.values()), "triple"), counted(len(sizes), "source")
+            triples, sources = counted(sum(sizes), "triple"), counted(len(sizes), "source")
             logger.info("The workspace holds %s from %s.", triples, sources)
 
     def _why_nothing(self) -> str:

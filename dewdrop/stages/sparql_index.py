@@ -12,7 +12,7 @@ from pyoxigraph import RdfFormat, Store, parse
 
 from dewdrop.export.scutter import memory
 from dewdrop.extract.rdf_graph import iri
-from dewdrop.store.graphs import Graphs
+from dewdrop.store.graphs import Graphs, Version
 from dewdrop.store.history import History
 from dewdrop.store.workspace import Workspace
 
@@ -32,7 +32,7 @@ class Contents(msgspec.Struct):
 
     engine: str = ""
     memory: str = ""
-    graphs: dict[str, str] = {}
+    graphs: dict[str, Version] = {}
 
 
 class Index:
@@ -62,11 +62,13 @@ class Index:
             self._current()
 
     def _current(self) -> Store:
-        wanted = Contents(pyoxigraph.__version__, History(self._workspace.db).stamp(), self._graphs.hashes())
+        wanted = Contents(pyoxigraph.__version__, History(self._workspace.db).stamp(), self._graphs.versions())
         with suppress(OSError, RuntimeError, msgspec.DecodeError):  # Missing or damaged: it is made again below.
             held = msgspec.json.decode(self._contents.read_bytes(), type=Contents)
-            stale = [source for source, content in held.graphs.items() if wanted.graphs.get(source) != content]
-            if held.engine == wanted.engine and self._is_small_share(stale):
+            stale = [source for source, version in held.graphs.items() if wanted.graphs.get(source) != version]
+            to_remove = sum(held.graphs[source].size for source in stale)
+            in_all = sum(version.size for version in held.graphs.values())
+            if held.engine == wanted.engine and to_remove <= REBUILD_SHARE * in_all:
                 if held != wanted:
                     self._change(held, wanted, stale)
                 return Store.read_only(self._path)
@@ -77,17 +79,12 @@ class Index:
         self._change(Contents(), wanted, [])
         return Store.read_only(self._path)
 
-    def _is_small_share(self, sources: list[str]) -> bool:
-        sizes = self._graphs.sizes() if sources else {}
-        total = sum(sizes.values())
-        return sum(sizes.get(source, total / max(1, len(sizes))) for source in sources) <= REBUILD_SHARE * total
-
     def _change(self, held: Contents, wanted: Contents, stale: list[str]) -> None:
         self._contents.unlink(missing_ok=True)
         store = Store(self._path)
         for source in stale:
             store.remove_graph(iri(source))
-        new = [source for source, content in wanted.graphs.items() if held.graphs.get(source) != content]
+        new = [source for source, version in wanted.graphs.items() if held.graphs.get(source) != version]
         self._load(store, map(self._graphs.nquads, new))
         if held.memory != wanted.memory:
             self._load(store, self._memory_changes(store))

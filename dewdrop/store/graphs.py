@@ -1,6 +1,7 @@
 """Harvested RDF: one named graph for each source."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from sqlalchemy import Column, Integer, Table, Text, bindparam, delete, select
 
@@ -23,6 +24,12 @@ graphs = Table(
 _CHOSEN = graphs.c.key == bindparam("chosen")
 
 
+class Version(NamedTuple):
+    hash: str
+    """Changes when the source's triples do."""
+    size: int
+
+
 class Graphs:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -42,14 +49,11 @@ class Graphs:
     def nquads(self, source: str) -> bytes:
         return self._db.value(select(graphs.c.nquads).where(_CHOSEN), {"chosen": digest(source)}) or b""
 
-    def hashes(self) -> dict[str, str]:
-        """Each source, with a value that changes when its triples do."""
-        return {row.source: row.hash for row in self._db.rows(select(graphs.c.source, graphs.c.hash))}
+    def versions(self) -> dict[str, Version]:
+        """By source."""
+        rows = self._db.rows(select(graphs.c.source, graphs.c.hash, graphs.c.size))
+        return {row.source: Version(row.hash, row.size) for row in rows}
 
     def all(self) -> Iterator[bytes]:
         """Each source's N-Quads, in the order of their addresses."""
-        return map(self.nquads, sorted(self.hashes()))
-
-    def sizes(self) -> dict[str, int]:
-        """How many triples each source has."""
-        return {row.source: row.size for row in self._db.rows(select(graphs.c.source, graphs.c.size))}
+        return map(self.nquads, sorted(self.versions()))
