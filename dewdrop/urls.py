@@ -133,6 +133,11 @@ def site_of(url: str) -> str:
     return urlsplit(url).netloc.lower().removeprefix("www.")
 
 
+def host_name(url: str) -> str:
+    """The machine to be polite to, whatever the port."""
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
 def origin_of(url: str) -> str:
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc}"

@@ -20,8 +20,9 @@ class Command(crawl.Command):
         if len(args) != 1:
             raise UsageError
         assert isinstance(self.crawler_process, AsyncCrawlerProcess)
+        publish = self.crawler_process.settings.getbool("DEWDROP_PUBLISH")
         try:
-            with Workspace(run_spider(self.crawler_process, args[0], opts.spargs)) as workspace:
+            with Workspace(run_spider(self.crawler_process, args[0], opts.spargs, publish)) as workspace:
                 logger.info("Dewdrop job done.\n%s", describe(summarise(workspace)))
         except DewdropError as error:
             logger.error("Dewdrop job %s: %s", "stopped" if error.exit_code > 2 else "failed", error)

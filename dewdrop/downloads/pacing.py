@@ -6,7 +6,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from time import monotonic, time
-from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -15,6 +14,7 @@ from scrapy.http import Response
 from dewdrop.downloads.component import Component
 from dewdrop.downloads.outcomes import Refused
 from dewdrop.model import Problem, Reason
+from dewdrop.urls import host_name
 
 logger = logging.getLogger(__name__)
 
@@ -31,10 +31,6 @@ class Host:
     last: float = float("-inf")
     resting_until: float = 0.0
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-
-def host_name(url: str) -> str:
-    return (urlsplit(url).hostname or "").removeprefix("www.")
 
 
 def retry_after(value: str) -> float | None:

@@ -18,6 +18,7 @@ from dewdrop.errors import DewdropError
 from dewdrop.model import Page, Problem, Reason, State, Task
 from dewdrop.options.crawl import IMPOLITE_CRAWLERS, CrawlOptions
 from dewdrop.options.spider import SpiderOptions
+from dewdrop.settings import DOWNLOAD_HANDLERS
 from dewdrop.spiders.frontier import Frontier
 from dewdrop.spiders.guide import MAX_REDIRECTS, Guide
 from dewdrop.spiders.visit import Visit
@@ -32,7 +33,7 @@ RETRIES = 2
 
 
 def settings_for(options: CrawlOptions) -> dict[str, Any]:
-    settings = {
+    settings: dict[str, Any] = {
         "USER_AGENT": f"{AGENT}/{__version__} ({options.user_agent or 'a crawler that makes discovery records'})",
         "CONCURRENT_REQUESTS_PER_DOMAIN": options.crawlers,
         "DOWNLOAD_DELAY": options.delay,
@@ -42,10 +43,9 @@ def settings_for(options: CrawlOptions) -> dict[str, Any]:
         "AUTOTHROTTLE_TARGET_CONCURRENCY": options.crawlers,
         "DOWNLOAD_MAXSIZE": options.max_size * 1_000_000,
         "DOWNLOAD_TIMEOUT": options.timeout,
-        "DOWNLOAD_VERIFY_CERTIFICATES": not options.insecure,
     }
     if options.insecure:
-        settings |= {"DOWNLOADER_CLIENT_TLS_CIPHERS": "ALL:@SECLEVEL=0", "DOWNLOAD_TLS_MIN_VERSION": "TLSv1.0"}
+        settings["DOWNLOAD_HANDLERS"] = {**DOWNLOAD_HANDLERS, "https": "dewdrop.downloads.outdated.OutdatedHttps"}
     return settings
 
 

@@ -38,3 +38,8 @@ def remember(folder: Path, chosen: str) -> None:
     if not pointer.is_file() or pointer.read_text(encoding="utf-8") != chosen:
         pointer.touch(mode=0o600)
         pointer.write_text(chosen, encoding="utf-8")
+
+
+def without_password(url: URL) -> str:
+    bare = URL.create("postgresql", url.username, None, url.host, url.port, url.database, url.query)
+    return bare.difference_update_query(["password"]).render_as_string()

@@ -74,6 +74,12 @@ class Locks:
         """Become the only job, if the others have ended."""
         return not self._session or self._try(func.pg_try_advisory_lock, _JOB, 0)
 
+    def is_alone(self) -> bool:
+        """Whether no other job shares the workspace just now."""
+        if alone := self.stop_sharing():
+            self._try(func.pg_advisory_unlock, _JOB, 0)
+        return alone
+
     @property
     def busy(self) -> bool:
         if not self._db.is_sqlite:

@@ -58,7 +58,7 @@ def test_ctrl_c_stops_a_hanging_crawl_and_a_second_writer_is_refused(serve, tmp_
 
 
 def test_a_site_that_goes_down_is_left_alone_and_finished_later(serve, tmp_path):
-    pages = {"/": html("Home", links(*map(str, range(SIZE)))), "*": Reply(status=503)}
+    pages = {"/": html("Home", links(*map(str, range(SIZE)))), "/robots.txt": "", "*": Reply(status=503)}
     site = serve(pages)
     assert "stopped answering" in dewdrop(*arguments(site, tmp_path), expect=1).stderr
     assert f"/{SIZE - 1}" not in site.targets

@@ -12,7 +12,7 @@ DEWDROP = [sys.executable, "-m", "dewdrop"]
 
 
 def dewdrop(*args, expect=0, **options):
-    done = subprocess.run([*DEWDROP, *map(str, args)], capture_output=True, text=True, **options)
+    done = subprocess.run([*DEWDROP, *map(str, args)], capture_output=True, text=True, timeout=240, **options)
     assert done.returncode == expect, done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done

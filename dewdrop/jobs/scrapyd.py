@@ -1,0 +1,55 @@
+"""One Scrapyd server, through its JSON interface."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+
+from dewdrop.errors import DewdropError, UsageError
+
+PROJECT = "dewdrop"
+SECONDS = (10, 120)
+"""To connect, and to answer: Scrapyd loads the whole project before its first job."""
+
+
+class Node:
+    def __init__(self, typed: str) -> None:
+        self._url = (typed if "://" in typed else f"http://{typed}").rstrip("/")
+        parts = urlsplit(self._url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise UsageError("--scrapyd should look like http://HOST:6800,http://OTHER:6800.")
+        self.name = parts.netloc.rpartition("@")[2]
+        """Without any password."""
+
+    def _ask(self, method: str, service: str, **values: Any) -> dict[str, Any]:
+        fields = {"params" if method == "GET" else "data": {"project": PROJECT, **values}}
+        try:
+            answer: dict[str, Any] = requests.request(
+                method, f"{self._url}/{service}.json", timeout=SECONDS, **fields
+            ).json()
+        except requests.JSONDecodeError:
+            raise DewdropError(f"{self.name} does not answer as Scrapyd does, or wants a password.") from None
+        except requests.RequestException:
+            raise DewdropError(f"Scrapyd at {self.name} does not answer.") from None
+        # Scrapyd reports its errors with HTTP 200.
+        if answer.get("status") != "ok":
+            raise DewdropError(f"Scrapyd at {self.name} says: {str(answer.get('message')).strip()[-300:]}")
+        return answer
+
+    def check(self) -> None:
+        if not self._ask("GET", "listversions").get("versions"):
+            raise DewdropError(f"Dewdrop is not deployed on {self.name}. Run scrapyd-deploy first.")
+
+    def start(self, spider: str, arguments: Mapping[str, str]) -> str:
+        """The job only crawls. Returns its id."""
+        return str(self._ask("POST", "schedule", spider=spider, setting="DEWDROP_PUBLISH=0", **arguments)["jobid"])
+
+    def is_working_on(self, job: str) -> bool:
+        return self._ask("GET", "status", job=job)["currstate"] in ("pending", "running")
+
+    def cancel(self, job: str) -> None:
+        self._ask("POST", "cancel", job=job)
+
+    def log_address(self, spider: str, job: str) -> str:
+        return f"{urlsplit(self._url).scheme}://{self.name}/logs/{PROJECT}/{spider}/{job}.log"
