@@ -1,7 +1,7 @@
 """Server rules that send each friendly URL to its page, and leave every other address to the site.
 
 Apache reads a .htaccess file at every request, so the site's own holds one rule. That hands the request
-to a file of at most a thousand, chosen by the record's number.
+to a file of at most a hundred, chosen by the record's number.
 """
 
 import re
@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote, urlsplit
 from dewdrop.export.writer import render, resource
 from dewdrop.model import digest
 
-RULES_PER_FILE = 1000
+RULES_PER_FILE = 100
 MAX_MAP_LINE = 1000
 """Apache's map files hold no longer entry."""
 
@@ -37,7 +37,7 @@ class Redirects:
         self._folder, self._base_path = folder, unquote(urlsplit(base_url).path)
         # Several sites may share one server's configuration.
         self._name = f"dewdrop_{digest(base_url)[:6]}"
-        self._count = self._longest = self._thousand = 0
+        self._count = self._longest = self._hundred = 0
         self._rules: list[str] = []
         self._unmappable: list[str] = []
         (folder / "redirects").mkdir()
@@ -49,9 +49,9 @@ class Redirects:
 
     def add(self, number: int, friendly_url: str, target: str) -> None:
         """Numbers must rise, and `target` must be percent-escaped."""
-        if number // RULES_PER_FILE != self._thousand:
+        if number // RULES_PER_FILE != self._hundred:
             self._write_rules()
-            self._thousand = number // RULES_PER_FILE
+            self._hundred = number // RULES_PER_FILE
         path = unquote(urlsplit(friendly_url).path)
         self._rules.append(_rule(path.removeprefix(f"{self._base_path}discover/"), target))
         line = f"{path} {target}\n"
@@ -68,9 +68,9 @@ class Redirects:
 
     def _write_rules(self) -> None:
         if self._rules:
-            folder = self._folder / "redirects" / f"0{self._thousand or ''}"
+            folder = self._folder / "redirects" / f"0{self._hundred or ''}"
             folder.mkdir()
-            (folder / ".htaccess").write_bytes(render("thousand.htaccess", rules="".join(self._rules)))
+            (folder / ".htaccess").write_bytes(render("hundred.htaccess", rules="".join(self._rules)))
             self._rules = []
 
     def finish(self) -> None:

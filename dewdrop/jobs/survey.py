@@ -47,7 +47,7 @@ class CheckSpider(DcbotSpider):
 def survey(spider: str, arguments: Mapping[str, Any], progress: Progress) -> Iterator[Workspace]:
     """Crawl into a workspace that lasts as long as the block."""
     with TemporaryDirectory(prefix="dewdrop-") as folder:
-        process = quiet_process()
+        process = quiet_process("survey")
         process.spider_loader = SpiderLoader.from_settings(Settings({"SPIDER_MODULES": [__name__]}))
         try:
             run_spider(process, spider, {**arguments, "workspace": folder}, False, progress)

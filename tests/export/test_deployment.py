@@ -80,10 +80,10 @@ def test_a_hundred_thousand_redirects(public, kind):
         for number in range(1, 100_001):
             redirects.add(number, f"{SITE}discover/{number}/{'mill-' * (number % 20)}x", f"{SITE}r?id={number}")
         redirects.finish()
-    assert max(path.read_text().count("\n") for path in folder.rglob(".htaccess")) < 1010
+    assert max(path.read_text().count("\n") for path in folder.rglob(".htaccess")) < 110
     records = deploy(folder, public / "root")
     with serving(kind, public / "server", public / "root", records, free_port()) as get:
-        for number in (1, 99, 999, 1000, 1001, 10_000, 54_321, 100_000):
+        for number in (1, 99, 100, 999, 1000, 1001, 10_000, 54_321, 100_000):
             assert get(f"/discover/{number}/{'mill-' * (number % 20)}x")[1]["Location"] == f"{SITE}r?id={number}"
     assert "warn" not in (public / "server/error.log").read_text()
 
