@@ -1,0 +1,43 @@
+"""How well search forms are told from the rest, on the Formasaurus authors' labelled forms.
+
+usage: DEWDROP_SHARED=FOLDER python benchmarks/forms.py [--mistakes]
+
+Every third form is held out: the rules were written without looking at those, and --mistakes never shows them.
+"""
+
+import gzip
+import json
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+
+from dewdrop.extract.forms import read_forms
+from dewdrop.model import Page
+from dewdrop.strategy.search.classifier import Verdict, classify
+
+HARMLESS = {"search", "other", "display options", "navigation"}
+
+
+def verdict_on(html: str) -> Verdict:
+    forms = read_forms(Page("http://example.org/", html.encode(), "text/html; charset=utf-8"))
+    return classify(forms[0]) if forms else Verdict(False, "no form")
+
+
+def main() -> None:
+    tallies: dict[str, Counter[str]] = {"tuning": Counter(), "held out": Counter()}
+    with gzip.open(Path(os.environ["DEWDROP_SHARED"], "data", "forms.jsonl.gz"), "rt", encoding="utf-8") as lines:
+        for number, form in enumerate(map(json.loads, lines)):
+            share = "tuning" if number % 3 else "held out"
+            verdict = verdict_on(form["html"])
+            group = "search" if form["type"] == "search" else "harmless" if form["type"] in HARMLESS else "harmful"
+            tallies[share].update({group: 1, f"{group} taken": verdict.is_search})
+            if "--mistakes" in sys.argv and share == "tuning" and verdict.is_search != (group == "search"):
+                print(number, form["type"], verdict.reason, form["html"][:700], sep=" | ", end="\n\n")
+    for share, tally in {**tallies, "all": sum(tallies.values(), Counter())}.items():
+        counts = (f"{group} {tally[f'{group} taken']}/{tally[group]}" for group in ("search", "harmful", "harmless"))
+        print(f"{share}: taken {', '.join(counts)} ({tally['search taken'] / tally['search']:.1%} of search forms)")
+
+
+if __name__ == "__main__":
+    main()

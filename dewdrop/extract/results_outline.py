@@ -1,0 +1,101 @@
+"""A page as one run of text, with each element's span in it, so that any part can be measured at once."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborNode
+
+from dewdrop.extract.strings import tidy
+
+_INLINE = frozenset("a b i u em strong font span small big mark sup sub tt code nobr cite abbr time bdi".split())  # noqa: SIM905
+_UNPLACED = _INLINE | {"tbody", "form", "center"}
+_SILENT = frozenset({"script", "style", "head", "select", "textarea", "svg", "template", "noscript"})
+_ASIDE_TAGS = frozenset({"nav", "aside"})
+_ASIDE_NAMES = re.compile(
+    r"facet|refine|breadcrumb|pagina|pager|navbar|\bside-?bar\b|\bfilters?\b|\bmenu\b|\bnav\b", re.I
+)
+_ASIDE_EXCEPTIONS = re.compile(r"(?:has|with|no)[-_](?:side|facet|nav|filter|menu)|result", re.I)
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    node: LexborNode
+    tag: str
+    parent: "Element | None"
+    place: tuple[str, ...]
+    """The last few blocks that hold it. Rows that leave a tag unclosed still share them."""
+    aside: bool
+    """It lies in what the page calls navigation, a sidebar or facets."""
+    start: int
+    end: int = 0
+    rank: int = 0
+    """Its place among its parent's children."""
+    children: "list[Element]" = field(default_factory=list)
+
+    def holds(self, other: "Element") -> bool:
+        return self.start <= other.start < self.end
+
+
+def masked(text: str, query: str) -> str:
+    """Text without what changes from one search to the next."""
+    return re.sub(r"\d+", "#", " ".join(text.lower().replace(query.lower(), "").split()))
+
+
+class Outline:
+    def __init__(self, root: LexborNode, template: Collection[str] = (), query: str = "") -> None:
+        """`template` holds the `masked` texts that the site shows whatever it finds."""
+        self.pieces: list[str] = []
+        self.elements: list[Element] = []
+        self._walk(root)
+        self._fresh = [0]
+        for piece in self.pieces:
+            length = len(piece.strip())
+            is_template = length > 1 and not piece.strip().isdigit() and masked(piece, query) in template
+            self._fresh.append(self._fresh[-1] + (0 if is_template else length))
+
+    def text(self, start: int, end: int) -> str:
+        return tidy("".join(self.pieces[start:end]))
+
+    def text_of(self, element: Element) -> str:
+        return self.text(element.start, element.end)
+
+    def fresh(self, start: int, end: int) -> int:
+        """How many characters of a span are not the template's."""
+        return self._fresh[end] - self._fresh[start]
+
+    def tagged(self, *tags: str) -> Iterator[Element]:
+        return (element for element in self.elements if element.tag in tags)
+
+    def _walk(self, root: LexborNode) -> None:
+        """Without recursion, since unclosed tags nest thousands deep."""
+        current: Element | None = self._open(root, root.tag or "", None)
+        node = root.first_child
+        while current:
+            if node is None:
+                self.pieces.append("" if current.tag in _INLINE else "\n")
+                current.end = len(self.pieces)
+                node, current = current.node.next, current.parent
+            elif (tag := node.tag or "-") == "-text":
+                self.pieces.append(node.text_content or "")
+                node = node.next
+            elif tag[0] in "-_!" or tag in _SILENT:
+                node = node.next
+            else:
+                current = self._open(node, tag, current)
+                node = node.first_child
+
+    def _open(self, node: LexborNode, tag: str, parent: Element | None) -> Element:
+        place, aside = (parent.place, parent.aside) if parent else ((), False)
+        if tag not in _UNPLACED:
+            place = (*place[-2:], tag)
+        if parent and not aside and tag not in _INLINE:
+            names = f"{node.attrs.get('class') or ''} {node.attrs.get('id') or ''}"
+            aside = tag in _ASIDE_TAGS or bool(_ASIDE_NAMES.search(names) and not _ASIDE_EXCEPTIONS.search(names))
+        element = Element(node, tag, parent, place, aside, len(self.pieces))
+        if parent:
+            element.rank = len(parent.children)
+            parent.children.append(element)
+        self.elements.append(element)
+        self.pieces.append("" if tag in _INLINE else "\n")
+        return element

@@ -1,0 +1,1 @@
+"""Getting records out of a search form: which forms, which queries, and what the answers mean."""

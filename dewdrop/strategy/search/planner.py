@@ -1,0 +1,262 @@
+"""What to ask a form next, whether to turn the page, and when to stop."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+
+from dewdrop.strategy.search import sweeps
+from dewdrop.strategy.search.forecast import Forecast, Forecaster
+from dewdrop.strategy.search.index import ORDINARY, Index, P, kind_of
+from dewdrop.strategy.search.ledger import Ledger
+from dewdrop.strategy.search.queries import Menu, Outcome, Query
+from dewdrop.strategy.search.words import beginnings, common_words
+
+MAX_ROOTS = 300
+WILDCARDS = ("*", "%")
+_OPENING_PATIENCE = 60
+_CLOSING_PATIENCE = 3
+
+
+@dataclass(frozen=True)
+class WordSupply:
+    """Words that do not come from the records."""
+
+    required: Sequence[str] = ()
+    """Each is asked, whatever it gives."""
+    suggested: Sequence[str] = ()
+    """For a start, and for a fresh start when the records' own words give out."""
+    language: str = "en"
+    adaptive: bool = True
+    missed: Callable[[], Iterable[list[str]]] = list
+    """The words of each row that an earlier round found and this one has not, asked for at the end."""
+
+
+@dataclass
+class _History:
+    """How many fresh records had been found after each request."""
+
+    totals: list[int] = field(default_factory=lambda: [0])
+
+    def add(self, fresh: int) -> None:
+        self.totals.append(self.totals[-1] + fresh)
+
+    def lately(self, requests: int) -> int:
+        return self.totals[-1] - self.totals[max(0, len(self.totals) - 1 - requests)]
+
+
+class Planner:
+    """Its state follows from the calls to `begin`, `note_page`, `end` and `index.describe`, which can be replayed."""
+
+    def __init__(self, boxes: Sequence[str], menus: list[Menu], supply: WordSupply) -> None:
+        self.index, self.ledger = Index(), Ledger(menus)
+        self.current: Outcome | None = None
+        self.stopped = ""
+        self._boxes, self._supply = list(boxes), supply
+        self._required = [menu for menu in menus if menu.required]
+        self.first = Query(boxes[0] if boxes else "", (), tuple(sorted((m.name, m.values[0]) for m in self._required)))
+        self._roots = self._list_roots()
+        self._forecaster = Forecaster(self.index, self.ledger, self._roots)
+        self._forecast = Forecast(self.first)
+        self._history = _History()
+        self._last_fresh = 0
+        self._plan = self._make_plan()
+        self._upcoming: Forecast | None = None
+
+    def next_query(self) -> Forecast | None:
+        """The same until it has been begun and ended."""
+        while not self._upcoming or (self._upcoming.query in self.ledger.outcomes and not self._upcoming.parent):
+            step = next(self._plan, None)
+            if step is None:
+                return None
+            self._upcoming = Forecast(step) if isinstance(step, Query) else step
+        return self._upcoming
+
+    def begin(self, forecast: Forecast) -> None:
+        self._forecast = forecast
+        self.current = Outcome(forecast.query, len(self.index.matching(forecast.query)))
+        self.index.begin_batch()
+
+    def note_page(self, keys: Sequence[str], fresh: int, total: int | None, has_more: bool) -> None:
+        outcome = self.current
+        assert outcome
+        if not outcome.pages:
+            outcome.first_page = hash((total, *keys))
+        outcome.pages += 1
+        outcome.rows += len(keys)
+        outcome.met += sum(self.index.sight(key, outcome.query) for key in keys)
+        outcome.fresh += fresh
+        outcome.dry_pages = 0 if fresh else outcome.dry_pages + 1
+        outcome.total = outcome.total if total is None else total
+        outcome.has_more = has_more
+        self._last_fresh = fresh
+        if outcome.pages == 1:
+            self.ledger.page_size = max(self.ledger.page_size, len(keys))
+        self._history.add(fresh)
+
+    def end(self) -> None:
+        outcome = self.current
+        assert outcome
+        self.ledger.note(outcome, self._forecast.parent)
+        self._forecaster.note(self._forecast, outcome)
+        self.current = self._upcoming = None
+
+    def wants_next_page(self) -> bool:
+        outcome = self.current
+        assert outcome
+        query, ledger = outcome.query, self.ledger
+        if not outcome.has_more or not self._supply.adaptive:
+            return outcome.has_more
+        pages_left = math.ceil(((outcome.total or 0) - outcome.rows) / ledger.page_size)
+        if not query.words or query.words[0] in WILDCARDS:
+            # Such a list is read to its end, unless it has long held only what was found by other means.
+            if outcome.total and outcome.known >= outcome.total:
+                return False
+            return (
+                outcome.dry_pages < (3 if query.choices and not outcome.met else 10) + outcome.fresh // ledger.page_size
+            )
+        going_rate = P["go"] * self._history.lately(20 + outcome.pages) / (20 + outcome.pages)
+        if pages_left <= 0 or outcome.known > 1.2 * (outcome.total or 0):
+            return outcome.dry_pages < 2 and (outcome.fresh + 1) / outcome.pages > going_rate
+        missing = (outcome.total or 0) - outcome.known - outcome.met
+        if query == self._forecast.parent:
+            return missing > 0
+        if missing <= 0:
+            return self._last_fresh > going_rate
+        if ledger.cap and (outcome.total or 0) > ledger.cap:
+            return self._last_fresh > going_rate
+        # The count is believed less with each page that fails to bear it out.
+        expected = (missing / pages_left * 3 + self._last_fresh) / (4 + outcome.dry_pages * P["bs"])
+        return expected > going_rate
+
+    @property
+    def stated_total(self) -> int | None:
+        """What the site says that a search for everything finds, unless more than that have been found."""
+        everything = (self.ledger.outcomes.get(query) for query in self._everything(self.first))
+        total = max((outcome.total or 0 for outcome in everything if outcome), default=0)
+        return total if total and total >= len(self.index) else None
+
+    def total(self) -> tuple[int | None, bool]:
+        """How many records there are, and whether that is an estimate."""
+        if self.stated_total or not self.index:
+            return self.stated_total, False
+        outcomes = self.ledger.outcomes.values()
+        largest = max((outcome.total or 0 for outcome in outcomes), default=0)
+        if self._roots:
+            return max(self.index.estimate(), largest), True
+        # Menus part the records, so none is listed twice; only capped lists hide any.
+        split = {outcome.query.without(name) for outcome in outcomes for name, _ in outcome.query.choices}
+        ends = (outcome for outcome in outcomes if outcome.query not in split)
+        hidden = sum(
+            max(0, (o.total or 0) - max(o.rows, len(self.index.matching(o.query)))) for o in ends if not o.has_more
+        )
+        return max(len(self.index) + hidden, largest), True
+
+    def _list_roots(self) -> list[Query]:
+        if not self._boxes:
+            return []
+        others = [Query(box, (), self.first.choices) for box in self._boxes[1:]]
+        others += [self.first.with_choice(menu.name, value) for menu in self._required for value in menu.values[1:]]
+        return [self.first, *others][:MAX_ROOTS]
+
+    def _everything(self, root: Query) -> list[Query]:
+        wildcards = WILDCARDS if self._supply.adaptive else WILDCARDS[:1]
+        return [root, *(root.with_word(wildcard) for wildcard in wildcards if root.box)]
+
+    def _make_plan(self) -> Iterator[Query | Forecast]:
+        yield from self._without_words()
+        for word in self._supply.required:
+            yield from (root.with_word(word) for root in self._roots)
+        if self._roots and self._supply.adaptive:
+            yield from self._adaptively()
+        yield from self._chase_missed()
+        if self._is_redundant:
+            self.stopped = "it listed only records that had been found already"
+        elif self.stated_total == len(self.index):
+            self.stopped = "every record that the site counts was found"
+        elif not self._roots:
+            self.stopped = "the menus had no more to give"
+        elif not self._supply.adaptive:
+            self.stopped = "every word had been tried"
+        else:
+            self.stopped = "new records had dried up" if self.index else "no query found anything"
+
+    def _without_words(self) -> Iterator[Query]:
+        ledger, opener = self.ledger, self.first
+        for query in self._everything(self.first):
+            yield query
+            if ledger.outcomes[query].rows:
+                opener = query
+                break
+        refused = 0
+        for query in sweeps.required_choices(ledger, opener, self._required):
+            yield query
+            outcome = ledger.outcomes[query]
+            if not ledger.is_whole(outcome) or not (outcome.rows or (self._required and self.index)):
+                yield from sweeps.by_menus(ledger, query)
+            if self._boxes and not self.index and (refused := refused + 1) > 5:
+                return
+
+    def _adaptively(self) -> Iterator[Query | Forecast]:
+        while True:
+            while not self._is_dry() and (forecast := self._forecaster.best()):
+                yield forecast
+            if self._is_redundant:
+                return
+            before = self._history.totals[-1]
+            for query in self._fresh_starts():
+                had_none = not self.index
+                yield query
+                if had_none and len(self.index) and len(query.text.rstrip("*")) > 1:
+                    break
+            if self._history.totals[-1] - before <= (self._tolerance if self._is_dry() else 0):
+                if not (self.index and not self._is_dry() and self._forecaster.best()):
+                    return
+
+    def _fresh_starts(self) -> Iterator[Query]:
+        """Ways to reach records that share no word with those found."""
+        ledger, supply = self.ledger, self._supply
+        for root in self._roots:
+            is_first = root == self.first
+            patience = _OPENING_PATIENCE if is_first and not self.index else _CLOSING_PATIENCE
+            own = [self.index.words[n] for n in range(min(3, len(self.index.words)))] if not is_first else []
+            yield from sweeps.while_fruitful(ledger, root, [*own, *supply.suggested], patience)
+            letters = "".join(beginnings(supply.suggested, 1))
+            yield from sweeps.by_prefix(ledger, root, "", "".join(filter(str.isalpha, letters)))
+            if is_first:
+                yield from sweeps.by_prefix(ledger, root, "*")
+                yield from sweeps.while_fruitful(ledger, root, self._common_words, patience)
+                yield from sweeps.while_fruitful(ledger, root, beginnings(self._common_words, 3), patience)
+
+    @cached_property
+    def _common_words(self) -> list[str]:
+        return list(islice((word for word in common_words(self._supply.language) if len(word) > 2), 10_000))
+
+    @property
+    def _tolerance(self) -> float:
+        return P["tol"] * len(self.index)
+
+    @property
+    def _is_redundant(self) -> bool:
+        """Whether a fair sample of its records were all reached by links, or through another form."""
+        return not self._history.totals[-1] and len(self.index) * len(self._history.totals) >= 600 + 300 * len(
+            self._roots
+        )
+
+    def _chase_missed(self) -> Iterator[Query | Forecast]:
+        """A row is not called gone until it has been asked for by its rarest word."""
+        for words in self._supply.missed() if self._roots else ():
+            usable = [word for word in words if kind_of(word) == ORDINARY]
+            for word in sorted(usable, key=self.index.frequency)[:2]:
+                if (query := self.first.with_word(word)) not in self.ledger.outcomes:
+                    yield query
+                elif self.ledger.outcomes[query].has_more and query not in self.ledger.repeated:
+                    yield Forecast(query, query)
+
+    def _is_dry(self) -> bool:
+        if self._is_redundant:
+            return True
+        is_complete = self.stated_total == len(self.index) and len(self._roots) == 1
+        window = 10 if is_complete else 40 + 2 * len(self._roots) + len(self.index) // int(P["w"])
+        return len(self._history.totals) > window and self._history.lately(window) <= self._tolerance
