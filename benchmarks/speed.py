@@ -1,0 +1,90 @@
+"""Dewdrop beside its peers, as ratios. Run it on an idle machine.
+
+    python benchmarks/speed.py [crawl] [polite] [analysis] [scale]      all four if none is named
+
+It needs the `benchmarks` extra, wget, and Debian's postgresql-doc-15 and python3.11-doc. `scale` also needs
+DEWDROP_SHARED, the folder that holds the picture library.
+"""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import unquote
+
+import analysis
+from measuring import dewdrop, free_port, measure, serving
+
+from dewdrop.store.workspace import Workspace
+
+SITES = {
+    "postgresql-doc-15": "/usr/share/doc/postgresql-doc-15/html",
+    "python3.11-doc": "/usr/share/doc/python3.11/html",
+}
+LIBRARY_SIZES = (6_900, 69_202)
+
+
+@contextmanager
+def documentation(name: str) -> Iterator[tuple[str, Path]]:
+    """The site's address, and a scratch folder."""
+    port = free_port()
+    command = [sys.executable, "-m", "http.server", port, "-b", "127.0.0.1", "-d", SITES[name]]
+    with serving(command, port) as url, tempfile.TemporaryDirectory() as scratch:
+        yield url, Path(scratch)
+
+
+def crawl() -> None:
+    for name in SITES:
+        with documentation(name) as (url, scratch):
+            ours = dewdrop("crawl", url, "-w", scratch / "ours", "--delay", 0)
+            spider = ["runspider", Path(__file__).with_name("peer_spider.py"), "-a", f"url={url}", "-o", "peer.jsonl"]
+            peer = measure([sys.executable, "-m", "scrapy", *spider, "--nolog"], cwd=scratch)
+            # wget exits 8 for a broken link.
+            wget = measure(["wget", "-q", "-r", "-l", "10", "-nH", "-P", "wget", url], cwd=scratch, allowed=(0, 8))
+            with Workspace(scratch / "ours") as workspace:
+                ours_reached = {unquote(record.url.removeprefix(url)) for record in workspace.catalogue.all()}
+            files = (path.relative_to(scratch / "wget") for path in (scratch / "wget").rglob("*.*"))
+            pages = {str(path) for path in files if path.suffix in (".html", ".txt", ".py")}
+        print(f"{name}: Dewdrop has {len(pages & ours_reached):,} of wget's {len(pages):,} pages")
+        print(f"  CPU: Dewdrop {ours.cpu:.1f} s, CrawlSpider with trafilatura {peer.cpu:.1f} s, wget {wget.cpu:.1f} s")
+        print(f"  Dewdrop to CrawlSpider {ours.cpu / peer.cpu:.2f}, to wget {ours.cpu / wget.cpu:.1f}")
+
+
+def polite() -> None:
+    with documentation("postgresql-doc-15") as (url, _):
+        analysis.polite(url)
+
+
+def analyse() -> None:
+    with documentation("postgresql-doc-15") as (url, scratch):
+        dewdrop("crawl", url, "-w", scratch, "--delay", 0)
+        analysis.speed(scratch)
+
+
+def scale() -> None:
+    library, results = Path(os.environ["DEWDROP_SHARED"], "sites/picture_library.py"), []
+    for size in LIBRARY_SIZES:
+        with tempfile.TemporaryDirectory() as scratch:
+            port, folder = free_port(), Path(scratch, "workspace")
+            with serving([sys.executable, library, Path(scratch, "site"), port, "--records", size], port) as url:
+                costs = {"crawl": dewdrop("crawl", url, "-w", folder, "--delay", 0)}
+            costs |= {step: dewdrop(step, "-w", folder) for step in ("analyse", "export")}
+            with Workspace(folder) as workspace:
+                count = workspace.catalogue.count()
+        print(f"{count:,} records of {size:,}", *(f"  {step}: {cost}" for step, cost in costs.items()), sep="\n")
+        results.append({step: (cost.cpu / count, cost.megabytes) for step, cost in costs.items()})
+    small, large = results
+    for step in small:
+        print(
+            f"{step}: CPU a record {large[step][0] / small[step][0]:.2f} x, memory {large[step][1] / small[step][1]:.2f} x"
+        )
+
+
+if __name__ == "__main__":
+    parts = {"crawl": crawl, "polite": polite, "analysis": analyse, "scale": scale}
+    if not set(sys.argv[1:]) <= set(parts):
+        sys.exit(__doc__)
+    for part in sys.argv[1:] or parts:
+        parts[part]()
