@@ -9,18 +9,19 @@ from dewdrop.errors import DewdropError
 from dewdrop.export import bundle
 from dewdrop.jobs.duplicates_trial import DuplicatesTrial
 from dewdrop.jobs.processes import flags, profile
-from dewdrop.options.analysis import DuplicateOptions
+from dewdrop.options.analysis import AnalysisOptions, DuplicateOptions
+from dewdrop.options.export import ExportOptions
 from dewdrop.options.spider import SpiderOptions
 from dewdrop.store.curation import Curation
 from dewdrop.store.notes import WORKSPACE
 from dewdrop.web.activity import activity_of, check_idle
 from dewdrop.web.context import Answer, collection, page_number, workspace
-from dewdrop.web.forms import Form
+from dewdrop.web.forms import Form, offered
 from dewdrop.web.wording import CHOICES, label
 
 MAIN = ("remove_duplicates", "friendly_urls", "friendly_titles", "format")
 PUBLICATION = ("base_url", "publisher", "rights", "admin_email")
-MORE = (*PUBLICATION, "similarity", "entities", "synonyms")
+MORE = offered(ExportOptions, AnalysisOptions, leave=(*MAIN, "dask"))
 NOTES = ("browser", "formats")
 PAIRS_A_PAGE = 20
 
@@ -62,7 +63,7 @@ def _form() -> Form[SpiderOptions]:
     if "similarity" in request.args:
         remembered |= {"similarity": request.args["similarity"], "remove_duplicates": True}
     form = Form(SpiderOptions, (*MAIN, *MORE), remembered)
-    form.menus["format"] = {name: words for name, words in CHOICES["format"].items() if name != "raw"}
+    del form.menus["format"]["raw"]
     return form
 
 

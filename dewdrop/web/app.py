@@ -18,7 +18,7 @@ from dewdrop.export.report import stylesheet, subject_of
 from dewdrop.model import digest
 from dewdrop.options.serve import ServeOptions
 from dewdrop.stages.summary import counted
-from dewdrop.web import activity, analyser, context, crawler, oai, records, report, signin, targets, wording
+from dewdrop.web import activity, analyser, context, crawler, oai, records, report, scores, signin, targets, wording
 from dewdrop.web.context import COLLECTION_KEY, COLLECTIONS, ROOT_KEY, Served
 from dewdrop.web.guards import FOR_PROGRAMS, guard
 from dewdrop.web.shelf import Shelf
@@ -108,6 +108,7 @@ def create_app(shelf: Shelf, options: ServeOptions, secret: bytes) -> Flask:
     for screen in (crawler, analyser, activity, records, report, signin, targets):
         app.register_blueprint(screen.routes)
     app.register_blueprint(oai.blueprint(context.workspace))
+    app.register_blueprint(scores.blueprint(context.workspace))
     for kind in (HTTPException, DewdropError, OSError):
         app.register_error_handler(kind, _explain)
     app.wsgi_app = _by_collection(app.wsgi_app)  # type: ignore[method-assign,assignment]

@@ -8,20 +8,18 @@ from flask import Blueprint, redirect, render_template, request
 from dewdrop.errors import DewdropError, UsageError
 from dewdrop.export.report import subject_of
 from dewdrop.jobs.processes import flags
-from dewdrop.options.forms import read_word_list
+from dewdrop.options.crawl import CrawlOptions
+from dewdrop.options.forms import FormOptions, read_word_list
 from dewdrop.options.spider import SiteOptions
 from dewdrop.urls import Scope, typed_address
 from dewdrop.web.activity import activity_of, check_idle
 from dewdrop.web.context import COLLECTION_KEY, Answer, collection, named_collection, served, url_of
-from dewdrop.web.forms import Form
+from dewdrop.web.forms import Form, offered
 from dewdrop.web.shelf import PREFIX, Collection
 from dewdrop.web.wording import CHOICES
 
 MAIN = ("url", "crawlers", "dictionary", "forms")
-MORE = (
-    *("delay", "depth", "max_pages", "max_searches", "max_size", "timeout", "render", "private_addresses"),
-    *("submit_form", "skip_form", "user_agent", "ignore_robots", "insecure"),
-)
+MORE = offered(CrawlOptions, FormOptions, leave=(*MAIN, "refresh"))
 NOTES = ("browser", "crawler")
 OWN_WORDS, WORDS_FILE = "own", "words.txt"
 

@@ -11,7 +11,7 @@ from dewdrop.options.base import Options, choices, flag, metavar
 from dewdrop.web.wording import CHOICES, help_for, label, plainly
 
 MAX_VALUE = 4000
-UNITS = {"SECONDS": "seconds", "MB": "megabytes", "PERCENT": "%"}
+UNITS = {"SECONDS": "seconds", "MB": "MB", "PERCENT": "%"}
 
 Chosen = TypeVar("Chosen", bound=Options)
 
@@ -25,6 +25,12 @@ class Field:
     value: Any
     choices: dict[str, str]
     error: str
+
+
+def offered(*groups: type[Options], leave: Collection[str]) -> list[str]:
+    """The options of these groups, less any that name a file on the server."""
+    declared = {name: field for group in groups for name, field in group.model_fields.items()}
+    return [name for name, field in declared.items() if name not in leave and "FILE" not in metavar(field)]
 
 
 def _as_text(value: Any) -> str:

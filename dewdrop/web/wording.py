@@ -7,12 +7,12 @@ LABELS = {
     "crawlers": "Number of crawlers",
     "dictionary": "Dictionary",
     "forms": "Crawl database content",
-    "delay": "Pause between requests",
+    "delay": "Delay",
     "depth": "Depth",
     "max_pages": "Page limit",
     "max_searches": "Search limit",
     "max_size": "Largest file",
-    "timeout": "Time limit for a file",
+    "timeout": "Time limit",
     "render": "Run JavaScript",
     "refresh": "Look for changes",
     "ignore_robots": "Ignore robots.txt",
@@ -30,6 +30,7 @@ LABELS = {
     "format": "Discovery output formats",
     "base_url": "Where they will be published",
     "admin_email": "Contact email",
+    "smush": "Merge equal resources",
     "final_depth": "Depth of the final pages",
     "paging": "Paging keywords",
     "paging_separator": "Parameter separator",
@@ -49,7 +50,7 @@ CHOICES = {
         "top100": "Yes, with the top 100 words",
         "off": "No",
     },
-    "dictionary": {"default": "Default: the site's own words", "en": "English", "fr": "French"},
+    "dictionary": {"default": "The site's own words", "en": "English", "fr": "French"},
     "render": {"auto": "When a page needs it"},
     "private_addresses": {"auto": "Only if the site is in one"},
     "format": {
@@ -60,6 +61,8 @@ CHOICES = {
         "jsonl": "JSON Lines",
         "text": "Plain text",
         "warc": "WARC web archive",
+        "nquads": "N-Quads",
+        "scutter": "Scutter memory",
         "raw": "Raw records",
     },
 }
@@ -76,10 +79,11 @@ MEDIA_TYPES = {
     "application/vnd.oasis.opendocument.text": "OpenDocument text",
 }
 
-_TERMINAL_HELP = re.compile(r" (Remembered|Repeatable|It can be left out for a workspace that has one)\.")
+_TERMINAL_HELP = re.compile(r" (Remembered|Repeatable|It can be left out|auto:)[^.]*\.")
 _TERMINAL_ADVICE = {
     r"`dewdrop status[^`]*`": "The report",
     r"run (the same command|`dewdrop export`)( again)?( to (resume|go on))?": "start it again",
+    r", unable to parse string as an? \w+": "",
     r"(?<=[ ,])add (?=--)": "set ",
     r"\bAdd (?=--)": "Set ",
 }

@@ -13,6 +13,7 @@ function show(news) {
 
 async function poll() {
   const lost = document.getElementById("lost");
+  const began = performance.now();
   try {
     const reply = await fetch(watched.dataset.watch);
     const news = reply.redirected ? {} : await reply.json();
@@ -22,7 +23,8 @@ async function poll() {
   } catch {
     lost.hidden = false;
   }
-  setTimeout(poll, 1000);
+  // Counting a very large collection takes time that the job could use.
+  setTimeout(poll, Math.min(5000, 800 + 10 * (performance.now() - began)));
 }
 
 if (watched) setTimeout(poll, 500);
