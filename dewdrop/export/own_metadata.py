@@ -136,6 +136,8 @@ _BY_SOURCE = {
     "file": (6, _FILES),
 }
 
+MAX_ROW_CODE = 100
+_DEFINITION = re.compile(r"(?:an?|the) (?:person|name|entity|individual|organi[sz]ation)\b", re.I)
 _GATHERED = (f.SUBJECT, f.IDENTIFIER, f.IMAGE, f.FULL_TEXT)
 _DATES = (f.ISSUED, f.CREATED, f.MODIFIED)
 _NOTHING = re.compile(r"\W*|unknown|not known|none|null|n/a|admin", re.I)
@@ -179,8 +181,15 @@ def _iso_date(wording: str, meta: Meta, language: str) -> str:
     return ""
 
 
+def _fits_label(field: Field, value: str) -> bool:
+    """A glossary has rows called "Author" and "ISBN" too, which explain those words and say nothing of the page."""
+    if field == f.IDENTIFIER or field in _DATES:
+        return len(value) <= MAX_ROW_CODE and any(map(str.isdigit, value))
+    return field not in (f.CREATOR, f.CONTRIBUTOR, f.PUBLISHER) or not _DEFINITION.match(value)
+
+
 def _values(field: Field, value: str, meta: Meta, record: Record) -> Iterator[tuple[Field, str]]:
-    if _NOTHING.fullmatch(value):
+    if _NOTHING.fullmatch(value) or (meta.source == "row" and not _fits_label(field, value)):
         return
     if field in _DATES:
         if iso := _iso_date(value, meta, record.language):

@@ -61,6 +61,19 @@ def _json_ld(description: Description, page_url: str) -> str:
     return json.dumps(document, ensure_ascii=False).translate(_SCRIPT_SAFE)
 
 
+def _head_tags(description: Description, address: str) -> Iterator[str]:
+    """For search engines and reference managers that read no linked data."""
+    tags = [(f"DC.{element}", value, lang) for element, value, lang in description.dublin_core(address)]
+    citations = (meta for meta in description.record.metadata if meta.name.startswith("citation_"))
+    tags += [(escape(one_line(meta.name)), one_line(meta.value), "") for meta in citations]
+    tags += [("description", fact.value, fact.lang) for fact in description.of(f.DESCRIPTION)[:1]]
+    if keywords := description.of(f.SUBJECT, f.KEYWORD, f.SEARCH_WORD):
+        tags.append(("keywords", ", ".join(dict.fromkeys(fact.value for fact in keywords)), ""))
+    for name, value, lang in tags:
+        other_language = f' lang="{lang}"' if lang not in ("", description.language) else ""
+        yield f'<meta name="{name}" content="{escape(value)}"{other_language}>'
+
+
 def _heading(description: Description) -> tuple[str, str, str]:
     """The friendly title in three parts: the real title, what joins them, and the added words."""
     title, friendly = description.title, description.friendly_title
@@ -107,12 +120,6 @@ class RdfaWriter(DiscoveryWriter):
         summaries = description.of(f.DESCRIPTION)
         shown = summaries if description.has_own_summary else []
         unseen = [*description.addresses(page_url), *description.of(*_UNSEEN), *([] if shown else summaries)]
-        tags = [(f"DC.{element}", value) for element, value, _ in description.dublin_core(address)]
-        tags += [(meta.name, meta.value) for meta in record.metadata if meta.name.startswith("citation_")]
-        tags += [("description", fact.value) for fact in summaries[:1]]
-        if keywords := description.of(f.SUBJECT, f.KEYWORD, f.SEARCH_WORD):
-            tags.append(("keywords", ", ".join(dict.fromkeys(fact.value for fact in keywords))))
-        head = (f'<meta name="{escape(one_line(name))}" content="{escape(one_line(value))}">' for name, value in tags)
         title, joint, added = _heading(description)
         return render(
             "record.html",
@@ -127,7 +134,7 @@ class RdfaWriter(DiscoveryWriter):
             joint=joint,
             added=added,
             index=index_file(self.index_page),
-            tags=Markup("\n".join(head)),
+            tags=Markup("\n".join(_head_tags(description, address))),
             json_ld="" if self.rdfa else Markup(_json_ld(description, page_url)),
             unseen=self._elements("meta", unseen, description) if self.rdfa else "",
             summary=self._elements("p", shown, description),

@@ -52,6 +52,7 @@ class CheckGuide(SurveyGuide):
     """Crawls the site's pages, and tests every other address that they hold."""
 
     step = "Checking links"
+    uncounted_kinds = (*LinkGuide.uncounted_kinds, TEST)  # type: ignore[assignment]
 
     def address(self, url: str) -> str:
         return plain(url)

@@ -34,6 +34,7 @@ def row(name, value):
         ([row("Date", "3rd May 1850"), row("Year", "1850")], {"dateCreated": ["1850-05-03", "1850"]}),
         ([row("Date", "c.1850"), row("Date", "1805-06")], {"temporal": ["c.1850", "1805-06"]}),
         ([row("Date", "after 1850"), row("Date", "01/02/2024")], {"temporal": ["after 1850", "01/02/2024"]}),
+        ([row("ISBN", "International Standard Book Number"), row("Author", "A person who writes")], {}),
         ([Meta("DC.date", "2020-13-45")], {"temporal": ["2020-13-45"]}),
         ([row("Subjects", "man, old"), Meta("keywords", "mill, canal")], {"about": ["man, old", "mill", "canal"]}),
         ([Meta("dcterms.license", "https://l.test/by")], {"license": ["https://l.test/by"]}),
