@@ -77,9 +77,8 @@ def scale() -> None:
         results.append({step: (cost.cpu / count, cost.megabytes) for step, cost in costs.items()})
     small, large = results
     for step in small:
-        print(
-            f"{step}: CPU a record {large[step][0] / small[step][0]:.2f} x, memory {large[step][1] / small[step][1]:.2f} x"
-        )
+        time, memory = (after / before for before, after in zip(small[step], large[step], strict=True))
+        print(f"{step}: CPU a record {time:.2f} x, memory {memory:.2f} x")
 
 
 if __name__ == "__main__":

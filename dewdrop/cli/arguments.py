@@ -22,8 +22,8 @@ def _option(name: str, field: FieldInfo) -> Callable[[F], F]:
     if field.annotation is bool:
         names = f"{flag(name)}/{flag('no_' + name)}" if default else flag(name)
         return click.option(names, name, is_flag=True, default=None, help=text + (" [default: yes]" if default else ""))
-    is_list = get_origin(field.annotation) is list
-    if not field.is_required() and default not in (None, "", []):
+    is_list = get_origin(field.annotation) in (list, dict)
+    if not field.is_required() and default not in (None, "", [], {}):
         text += f" [default: {','.join(map(str, default)) if is_list else default}]"
     numeric = any(kind in str(field.annotation) for kind in ("int", "float"))
     value = metavar(field) or "|".join(choices(field.annotation)) or ("N" if numeric else "TEXT")

@@ -2,6 +2,7 @@
 
 import random
 import resource
+import shutil
 import time
 
 import msgspec
@@ -73,11 +74,14 @@ def test_a_full_disk_stops_a_crawl_clearly(site, undisturbed, tmp_path):
     assert crawled(tmp_path) == crawled(undisturbed)
 
 
-def test_a_full_disk_leaves_the_last_good_export_whole(undisturbed):
-    before = exported(undisturbed)
-    command = ("export", "-w", undisturbed, "--no-synonyms")
-    assert "same command" in dewdrop(*command, expect=1, **files_no_larger_than(60_000)).stderr
-    assert exported(undisturbed) == before
+def test_a_full_disk_in_analysis_leaves_the_last_good_export_whole(undisturbed, tmp_path):
+    folder = shutil.copytree(undisturbed, tmp_path / "copy")
+    before = exported(folder)
+    said = dewdrop("export", "-w", folder, "--no-synonyms", expect=1, **files_no_larger_than(60_000)).stderr
+    assert "File too large" in said or "database failed" in said
+    assert exported(folder) == before
+    dewdrop("analyse", "-w", folder)
+    assert timeless(folder) == timeless(undisturbed)
 
 
 def test_a_dropped_database_connection_stops_a_crawl_clearly(site, undisturbed, postgres, postgres_url, tmp_path):
