@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_ORDINALS = (  # noqa: SIM905
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
-    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth twenty-first"
-).split()
-_NUMERALS = [tens + units for tens in ("", "x", "xx") for units in ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]][1:]
-_CENTURIES = {name: number for names in (_ORDINALS, _NUMERALS) for number, name in enumerate(names)}
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_ORDINALS = """
+    first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth
+    sixteenth seventeenth eighteenth nineteenth twentieth twenty-first
+"""
+_NUMERALS = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi"
+_CENTURIES = {name: number for names in (_ORDINALS, _NUMERALS) for number, name in enumerate(names.split())}
 _YEAR = r"(?:1\d|20)\d\d"
 _DAY = r"[0-3]?\d"
 _TH = r"(?:st|nd|rd|th|er|\.|º)?"
@@ -36,7 +36,7 @@ def _month_numbers(language: str) -> dict[str, int]:
             names = default_loader.get_locale(code).info
         except ValueError:
             continue
-        for number, month in enumerate(_MONTHS, 1):
+        for number, month in enumerate(_MONTH_NAMES.split(), 1):
             numbers |= {name.casefold(): number for name in names[month] if name.isalpha() and len(name) > 2}
     return numbers
 
@@ -50,7 +50,7 @@ def _pattern(language: str) -> re.Pattern[str]:
         rf"(?P<y3>{_YEAR})(?P<gap>[-/])(?P<m3>[01]\d)(?P=gap)(?P<d3>[0-3]\d)(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?",
         rf"(?P<first>{_DAY})(?P<mark>[/.-])(?P<second>{_DAY})(?P=mark)(?P<y4>{_YEAR})",
         rf"(?P<y5>{_YEAR})年(?:(?P<m5>[01]?\d)月(?:(?P<d5>{_DAY})日)?)?",
-        rf"(?P<century>[12]?\d|{'|'.join(_ORDINALS)})(?:st|nd|rd|th|\.|e)?[ -](?:century|jahrhunderts?|siècle)",
+        rf"(?P<century>[12]?\d|{'|'.join(_ORDINALS.split())})(?:st|nd|rd|th|\.|e)?[ -](?:century|jahrhunderts?|siècle)",
         r"(?P<roman>[xvi]{1,5})(?:e|ème) siècle",
         r"(?-i:(?:A\.D\.|AD) (?P<early>[1-9]\d{0,3})|(?P<era>[1-9]\d{0,3}) (?:A\.D\.|AD|CE))",
         rf"\d{{1,4}}(?={_BEFORE_CHRIST.pattern})",

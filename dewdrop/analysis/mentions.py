@@ -1,201 +1,93 @@
-"""The names in one record: the model's spans, repaired, with the evidence for what kind of name each is."""
+"""The names in one record, with the evidence for what kind of name each is."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-import regex
-from msgspec import Struct
+from msgspec import Struct, field
 
 from dewdrop.analysis import evidence
-from dewdrop.analysis.languages import stop_words
+from dewdrop.analysis.boundaries import as_name, find_names
 from dewdrop.analysis.models import Kind, Span
-from dewdrop.analysis.name_words import CALENDAR, HEADS, HONOURS, JOINERS, PARTICLES, PLACE_OPENERS, TITLES
+from dewdrop.analysis.name_words import HEADS, PLACE_OPENERS
 
-MAX_NAME_WORDS = 10
-MAX_NAME_CHARACTERS = 100
-TRUSTED_SHARE = 0.3
-"""What other evidence is worth beside a transformer's label."""
+VOTED_ON = (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION, Kind.OTHER)
+BESIDE_TRANSFORMER = 0.3
+"""What other evidence is worth when the label is a transformer's."""
 STATED = 6.0
-"""The votes that a labelled row or a page's metadata has, against one for the model."""
+"""The votes of a labelled row or a page's metadata, against one for the model."""
+REPETITION = 0.8
+"""Votes are divided by their number to this power: a model repeats its mistakes, so repetition proves little."""
 
-_CAPITALISED = r"(?:(?:\p{Lu}\.)+(?!\w)|(?:St|Mt)\.|\p{Lu}[\p{L}\p{M}]*(?:[-'’](?!s\b)\p{L}+)*(?![\w]))"
-_RUN = regex.compile(
-    rf"(?<![\w.'’/-]){_CAPITALISED}(?:(?: (?:{'|'.join(sorted(PARTICLES))}|upon|&)){{0,2}} {_CAPITALISED}){{0,8}}"
-)
-_OF = regex.compile(rf" (?:of|for)(?: {_CAPITALISED}){{1,4}}")
-_POSSESSED = regex.compile(r"['’]s (\p{Lu}\w+)")
-_EDGES = regex.compile(r"^[^\p{L}\p{N}]+|(?: ?['’]s?|[^\p{L}\p{N}\p{M}.])+$")
-_BREAK = re.compile(r" ?[()\[\];:\"“”|] ?| [-–—/] ")
-_BREAK_OR_COMMA = re.compile(f"{_BREAK.pattern}| ?, ")
-_NOT_IN_NAMES = regex.compile(r"[^\p{L}\p{M}\p{N} .,&'’·・-]|\w\.\p{Ll}{2}|\p{Ll}\.\w")
 _LIST_GAP = re.compile(r",? (?:and|or) |[,;] ")
-_ABBREVIATION = re.compile(r"(?:\b[A-Z]|\b(?:Co|Inc|Ltd|Corp|Bros|Jr|Sr))\.$")
-_ARTICLES = frozenset(("the", "a", "an", "der", "die", "das", "den", "dem", "des", "le", "la", "les"))
-
-Candidate = tuple[int, int, Kind | None]
 
 
 class Mention(Struct, array_like=True):
     name: str
-    count: int
+    count: int = 0
+    votes: list[float] = field(default_factory=lambda: [0.0] * len(VOTED_ON))
+    """By kind."""
+
+
+class _Occurrence(NamedTuple):
+    start: int
+    end: int
+    name: str
     votes: list[float]
-    """The evidence, on average, that it is a person, a place, an organisation, or none of them."""
 
 
-def _is_name(name: str) -> bool:
-    if not 2 <= len(name) <= MAX_NAME_CHARACTERS or name.count(" ") >= MAX_NAME_WORDS or _NOT_IN_NAMES.search(name):
-        return False
-    uncased = name.lower() == name.upper()
-    return any(map(str.isalpha, name)) and (uncased or (name != name.lower() and len(name) > 2) or name.isupper())
+def _occurrences(text: str, spans: Sequence[Span], language: str, weight: float) -> list[_Occurrence]:
+    found = [
+        _Occurrence(start, end, text[start:end], [float(kind == each) for each in VOTED_ON])
+        for start, end, kind in find_names(text, spans, language)
+    ]
+    if language == "en":
+        for start, end, name, votes in found:
+            wording, context = evidence.from_wording(name), evidence.from_context(text, start, end)
+            votes[:] = (votes[kind] + weight * (wording[kind] + context[kind]) for kind in VOTED_ON)
+        _share_with_neighbours(text, found)
+    return found
 
 
-def _trim(text: str, start: int, end: int, language: str) -> tuple[int, int]:
-    """Without punctuation, a possessive, an article, a title, or words in lower case at either end."""
-    inner = _EDGES.sub("", text[start:end])
-    start = text.find(inner, start)
-    words = inner.split(" ")
-    while words[1:] and _is_lead_in(words[0], words[1], language):
-        start += len(words.pop(0)) + 1
-    while words[1:] and ((words[-1].islower() and words[-1] not in HEADS) or _is_trailer(words[-1])):
-        words.pop()
-    name = " ".join(words)
-    return start, start + len(name if _ABBREVIATION.search(name) else _EDGES.sub("", name.rstrip(".")))
+def _share_with_neighbours(text: str, found: Sequence[_Occurrence]) -> None:
+    """The names in a list are mostly of one kind, and so are a name and its initials in brackets."""
+    leads = [(each.votes.index(max(each.votes)), min(evidence.DECISIVE, max(each.votes))) for each in found]
+    for (one, (kind, lead)), (other, (other_kind, other_lead)) in pairwise(zip(found, leads, strict=True)):
+        if _LIST_GAP.fullmatch(text, one.end, other.start):
+            other.votes[kind] += lead / 4
+            one.votes[other_kind] += other_lead / 4
+        elif text[one.end : other.start].strip() == "(" and other.name.isupper() and other.name[0] == one.name[0]:
+            other.votes[kind] += evidence.DECISIVE
 
 
-def _is_trailer(word: str) -> bool:
-    return word.lower() in JOINERS or (word.isupper() and word.lower().rstrip(",") in HONOURS)
-
-
-def _is_lead_in(word: str, following: str, language: str) -> bool:
-    lower = word.lower().rstrip(".")
-    if word.islower() and "'" not in word and "-" not in word:
-        return word not in PARTICLES or lower in stop_words(language)
-    if lower in TITLES:
-        return following.lower() not in JOINERS and (lower != "general" or not evidence.is_ordinary(following))
-    return (
-        word == "The"
-        or (word in ("A", "An") and language == "en" and evidence.is_ordinary(following))
-        or (language == "de" and lower in _ARTICLES)
-    )
-
-
-def _opens_sentence(text: str, start: int) -> bool:
-    return text[max(0, start - 4) : start].rstrip(" \"“‘'(")[-1:] in ("", ".", "!", "?", ":")
-
-
-def _runs(text: str) -> Iterator[tuple[int, int]]:
-    """Stretches of capitalised words, less any that has its capital only for starting a sentence."""
-    reached = 0
-    for run in _RUN.finditer(text):
-        start, end = run.span()
-        if start < reached:
-            continue
-        words = run[0].split(" ")
-        if HEADS.get(words[-1].lower()) in (Kind.ORGANISATION, Kind.OTHER) and (rest := _OF.match(text, end)):
-            end = rest.end()
-        elif words[0] in ("St", "St.", "Saint", "King", "Queen") and (rest := _POSSESSED.match(text, end)):
-            end = rest.end() if rest[1].lower() in HEADS else end
-        titles = [at for at, word in enumerate(words[:-1]) if word.lower() in TITLES or evidence.is_nationality(word)]
-        if titles and evidence.from_wording(" ".join(words[titles[-1] + 1 :]))[Kind.PERSON] > 1:
-            start += sum(len(word) + 1 for word in words[: titles[-1] + 1])
-        elif words[0].lower() in stop_words("en") and _opens_sentence(text, start):
-            start += len(words[0]) + 1
-        if start < end:
-            yield start, end
-        reached = end
-
-
-def _candidates(text: str, spans: Sequence[Span]) -> Iterator[Candidate]:
-    """The model often takes only part of a name, or misses it. Capitals show where English names begin and end."""
-    trimmed = [(*_trim(text, start, end, "en"), kind) for start, end, kind in spans]
-    if text.isupper() or (not spans and text.istitle()):
-        yield from trimmed
-        return
-    at, absorbed = 0, set()
-    for start, end in _runs(text):
-        while at < len(trimmed) and trimmed[at][1] <= start:
-            at += 1
-        inside = [span for span in trimmed[at : at + MAX_NAME_WORDS] if span[0] < end]
-        name = text[start:end]
-        if not inside:
-            if " " in name or not _opens_sentence(text, start):
-                yield *_trim(text, start, end, "en"), None
-        elif start <= inside[0][0] and inside[-1][1] <= end and (start, end) != inside[0][:2]:
-            votes = evidence.from_wording(name)
-            extra = text[start : inside[0][0]].strip()
-            leads_in = extra and _opens_sentence(text, start) and evidence.is_ordinary(extra)
-            describes = inside[0][2] in (Kind.OTHER, Kind.DATE) and inside[-1][2] == Kind.PERSON
-            added = (extra + text[inside[-1][1] : end]).split()
-            if leads_in or describes or name.split()[-1].lower() in CALENDAR:
-                continue
-            if max(votes) >= 1.5:
-                absorbed.update(inside)
-                yield *_trim(text, start, end, "en"), Kind(votes.index(max(votes)))
-            elif len(inside) == 1 and inside[0][2] < Kind.OTHER and not any(map(evidence.is_ordinary, added)):
-                absorbed.update(inside)
-                yield *_trim(text, start, end, "en"), inside[0][2]
-    yield from (span for span in trimmed if span not in absorbed)
-
-
-def _pieces(text: str, spans: Sequence[Span]) -> Iterator[Span]:
-    """Models run on across brackets and the like, and take "Windsor, Vermont" for one place."""
-    for start, end, kind in spans:
-        is_body = kind == Kind.ORGANISATION and not HEADS.keys().isdisjoint(re.findall(r"\w+", text[start:end].lower()))
-        pattern = _BREAK if is_body else _BREAK_OR_COMMA
-        for gap in pattern.finditer(text, start, end) if kind != Kind.DATE else ():
-            yield start, gap.start(), kind
-            start = gap.end()
-        yield start, end, kind
-
-
-def _weighed(text: str, spans: Sequence[Span], language: str, trusted: bool) -> Iterator[tuple[str, list[float]]]:
-    pieces = [span for span in _pieces(text, spans) if span[0] < span[1]]
-    is_english = language == "en"
-    found = _candidates(text, pieces) if is_english else ((*_trim(text, s, e, language), k) for s, e, k in pieces)
-    names, weight = [], TRUSTED_SHARE if trusted else 1
-    for start, end, kind in sorted(found, key=lambda candidate: candidate[:2]):
-        if kind != Kind.DATE and _is_name(name := " ".join(text[start:end].split())):
-            votes = [float(kind == each) for each in range(4)]
-            if is_english:
-                extra = zip(votes, evidence.from_wording(name), evidence.from_context(text, start, end), strict=True)
-                votes = [model + (wording + context) * weight for model, wording, context in extra]
-            names.append((start, end, name, votes, list(votes)))
-    # The names in a list are mostly of one kind.
-    for one, other in pairwise(names if is_english else ()):
-        if _LIST_GAP.fullmatch(text, one[1], other[0]):
-            for giver, taker in ((one[3], other[4]), (other[3], one[4])):
-                taker[giver.index(max(giver))] += 0.25 * min(2, max(giver))
-        elif text[one[1] : other[0]].strip() == "(" and other[2].isupper() and other[2][0] == one[2][0]:
-            other[4][one[3].index(max(one[3]))] += 2
-    return ((name, votes) for _, _, name, _, votes in names)
+def _share_with_bare_places(found: dict[str, Mention]) -> None:
+    """Where there is a "Launceston Castle" or a "River Rhine", the bare name is likely to be a place too."""
+    generic = HEADS.keys() | PLACE_OPENERS
+    for name in [name for name, mention in found.items() if max(mention.votes) == mention.votes[Kind.PLACE]]:
+        bare = " ".join(word for word in name.split() if word.lower() not in generic)
+        if bare != name and bare in found and not evidence.is_ordinary(bare):
+            found[bare].votes[Kind.PLACE] += evidence.FAIR
 
 
 def find_mentions(
-    passages: Iterable[tuple[str, Sequence[Span]]], language: str, stated: Iterable[tuple[str, Kind]], trusted: bool
+    passages: Iterable[tuple[str, Sequence[Span]]], language: str, stated: Iterable[tuple[str, Kind]], accurate: bool
 ) -> list[Mention]:
-    """`trusted` says that the model is good enough to need no second guesses."""
     found: dict[str, Mention] = {}
     for text, spans in passages:
-        for name, votes in _weighed(text, spans, language, trusted):
-            mention = found.setdefault(name, Mention(name, 0, [0.0] * 4))
+        for _, _, name, votes in _occurrences(text, spans, language, BESIDE_TRANSFORMER if accurate else 1):
+            mention = found.setdefault(name, Mention(name))
             mention.count += 1
             mention.votes = [old + new for old, new in zip(mention.votes, votes, strict=True)]
     for mention in found.values():
-        mention.votes = [round(total / mention.count**0.8, 2) for total in mention.votes]
-    # Where there is a "Launceston Castle" or a "River Rhine", the bare name is likely to be a place too.
-    places = [name for name, mention in found.items() if max(mention.votes) == mention.votes[Kind.PLACE]]
-    for name in places if language == "en" else ():
-        proper = " ".join(
-            word for word in name.split() if word.lower() not in HEADS and word.lower() not in PLACE_OPENERS
-        )
-        if proper != name and proper in found and not evidence.is_ordinary(proper):
-            found[proper].votes[Kind.PLACE] += evidence.FAIR
+        mention.votes = [round(total / mention.count**REPETITION, 2) for total in mention.votes]
+    if language == "en":
+        _share_with_bare_places(found)
     for written, kind in stated:
-        name = written[slice(*_trim(written, 0, len(written), language))]
-        if _is_name(name):
-            mention = found.setdefault(name, Mention(name, 0, [0.0] * 4))
+        if name := as_name(written, language):
+            mention = found.setdefault(name, Mention(name))
             mention.count += 1
-            is_body = language == "en" and evidence.from_wording(name)[Kind.ORGANISATION] >= 2
+            # An author may be a society.
+            is_body = language == "en" and evidence.from_wording(name)[Kind.ORGANISATION] >= evidence.DECISIVE
             mention.votes[Kind.ORGANISATION if is_body else kind] += STATED
     return list(found.values())

@@ -8,11 +8,12 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from dewdrop.analysis.evidence import FAIR, WEAK, is_ordinary
-from dewdrop.analysis.mentions import Mention
+from dewdrop.analysis.mentions import REPETITION, Mention
 from dewdrop.analysis.models import Kind
 from dewdrop.analysis.name_words import RANKS
 
 LEAST_VOTES = 0.9
+BEYOND_DOUBT = 2.5
 MAX_NAMESAKES = 50
 """A surname that more of a record's people share than this is not looked into."""
 
@@ -46,7 +47,7 @@ def ballot(mention: Mention) -> list[int]:
 def _kind(totals: Sequence[int]) -> tuple[Kind, float]:
     *votes, records = totals
     best = max(reversed(range(len(votes))), key=votes.__getitem__)
-    strength = votes[best] / 10 / records**0.8
+    strength = votes[best] / 10 / records**REPETITION
     return Kind(best) if strength >= LEAST_VOTES else Kind.OTHER, strength
 
 
@@ -125,7 +126,7 @@ def settle(mentions: Sequence[Mention], verdicts: Mapping[str, Verdict]) -> list
         # "Washington" beside "George Washington" is still a place, if there is good reason to think so.
         if kind == Kind.PLACE:
             fuller = [full for full in fuller if full.endswith(f" {key}")]
-        if fuller and (kind == Kind.PERSON or strength < 2.5):
+        if fuller and (kind == Kind.PERSON or strength < BEYOND_DOUBT):
             full = max(fuller, key=counts.__getitem__)
             counts[full] += counts.pop(key)
             if kind == Kind.PERSON and words[1:] and strength > 3 * kinds[full][1]:

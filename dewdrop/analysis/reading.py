@@ -121,9 +121,7 @@ def _read(source: Source, tag: str, spans: dict[str, list[Span]], settings: Sett
     for text, found in passages:
         marked = [(start, end) for start, end, kind in found if kind == Kind.DATE]
         dates.update(find_dates(text, tag, marked if language == "en" else None))
-    mentions = find_mentions(
-        passages, language, stated_names(metadata, language), settings.accurate and language == "en"
-    )
+    mentions = find_mentions(passages, language, stated_names(metadata, language), settings.accurate)
     in_names, forenames = name_parts(mentions, language)
     in_dates = {word for wording in dates for word in wording.split() if not word.endswith("century")}
     return Reading(

@@ -23,7 +23,7 @@ from sqlalchemy import (
     text,
 )
 
-from dewdrop.analysis.queries import Snippet, index_words, parse_query, snippet
+from dewdrop.analysis.queries import Phrase, Snippet, index_words, parse_query, snippet
 from dewdrop.model import Progress, Record, no_progress
 from dewdrop.store.catalogue import PUBLISHED, Catalogue
 from dewdrop.store.database import Database
@@ -63,7 +63,8 @@ for _dialect, _statement in (
     event.listen(entries, "after_create", DDL(_statement).execute_if(dialect=_dialect))
 
 _FORGET = text("delete from search_words where rowid in :numbers").bindparams(bindparam("numbers", expanding=True))
-_PUBLISHED = "r.identical_to is null and r.similar_to is null and not r.gone and not r.withheld"
+# Between one indexing and the next, a crawl may find that a record has gone.
+_UNPUBLISHED = "select number from records where coalesce(identical_to, similar_to) is not null or gone or withheld"
 
 
 class Hit(NamedTuple):
@@ -190,32 +191,42 @@ class Search:
         choices = [self._facet_words(facet, value) for facet, value in filters]
         if (words.strip() and not phrases) or not all(choices):
             return Results(0, [], {facet: [] for facet in FACETS} if facet_size else {})
-        sqlite = self._db.is_sqlite
-        source, order = f"search_entries e join records r on r.number = e.number where {_PUBLISHED}", "e.number"
-        if sqlite:
-            parts = [f'"{" ".join(phrase.words)}"{"*" * phrase.is_prefix}' for phrase in phrases]
-            match = " AND ".join(parts + [f"({' OR '.join(choice)})" for choice in choices])
-            condition, rank = "search_words match :match", "bm25(search_words, 8, 3, 1, 0.4, 0)"
-        else:
-            parts = [" <-> ".join(f"'{word}'" for word in phrase.words) + ":*" * phrase.is_prefix for phrase in phrases]
-            match = " & ".join(parts + [f"({' | '.join(choice)})" for choice in choices])
-            condition, rank = "words @@ cast(:match as tsquery)", "-ts_rank(words, cast(:match as tsquery), 1)"
-        if match:
-            # In SQLite a cross join fixes the order, so that the index is asked once.
-            source = (
-                "search_words cross join search_entries e cross join records r where e.number = search_words.rowid "
-                f"and r.number = e.number and {condition} and {_PUBLISHED}"
-            )
-            order = f"{rank}, e.number" if phrases else order
-        values = {"match": match, "limit": limit, "offset": min(offset, 2**31)}
-        joined = f"{'group_concat' if sqlite else 'string_agg'}(e.facets, ' ')" if facet_size else "''"
-        total, codes = self._db.rows(text(f"select count(*), {joined} from {source}"), values)[0]
-        page = self._db.rows(
-            text(f"select e.number from {source} order by {order} limit :limit offset :offset"), values
-        )
-        found = self._catalogue.some([row.number for row in page])
+        match = self._match(phrases, choices)
+        counting, paging = self._queries(bool(match), ranked=bool(phrases), with_facets=facet_size > 0)
+        total, codes = self._db.rows(text(counting), {"match": match})[0]
+        page = self._db.rows(text(paging), {"match": match, "limit": limit, "offset": offset}) if offset < total else []
+        found = self._catalogue.some([number for (number,) in page])
         hits = [Hit(record, snippet(record.text, phrases)) for record in found]
         return Results(total, hits, self._count(codes or "", facet_size) if facet_size else {})
+
+    def _match(self, phrases: Sequence[Phrase], choices: Sequence[list[str]]) -> str:
+        """In the index's own language. The words hold only letters and digits."""
+        if self._db.is_sqlite:
+            parts = [f'"{" ".join(phrase.words)}"{"*" * phrase.is_prefix}' for phrase in phrases]
+            return " AND ".join(parts + [f"({' OR '.join(choice)})" for choice in choices])
+        parts = [" <-> ".join(f"'{word}'" for word in phrase.words) + ":*" * phrase.is_prefix for phrase in phrases]
+        return " & ".join(parts + [f"({' | '.join(choice)})" for choice in choices])
+
+    def _queries(self, matching: bool, ranked: bool, with_facets: bool) -> tuple[str, str]:
+        """One for the number of matches with all their facets, and one for a page of them."""
+        if self._db.is_sqlite:
+            condition, rank = "search_words match :match", "bm25(search_words, 8, 3, 1, 0.4, 0)"
+            joined = "group_concat(e.facets, ' ')"
+        else:
+            condition, rank = "words @@ cast(:match as tsquery)", "-ts_rank(words, cast(:match as tsquery), 1)"
+            joined = "string_agg(e.facets, ' ')"
+        counted = f"count(*), {joined if with_facets else 'null'}"
+        paged = "limit :limit offset :offset"
+        if not matching:
+            source = f"search_entries e where e.number not in ({_UNPUBLISHED})"
+            return f"select {counted} from {source}", f"select e.number from {source} order by e.number {paged}"
+        # The plus sign and the cross join make SQLite ask the index once, and not once for each record.
+        wanted = f"{condition} and +search_words.rowid not in ({_UNPUBLISHED})"
+        return (
+            f"select {counted} from search_words cross join search_entries e where e.number = search_words.rowid "
+            f"and {wanted}",
+            f"select rowid from search_words where {wanted} order by {f'{rank}, ' * ranked}rowid {paged}",
+        )
 
     def _facet_words(self, facet: Facet, value: str) -> list[str]:
         folded = value.strip().replace("\0", "")[:MAX_FACET_LENGTH].casefold().encode(errors="replace").decode()

@@ -68,7 +68,7 @@ def site(tmp_path_factory, analysed):
 
 def test_a_record_gains_everything(any_workspace, analysed):
     fill(any_workspace)
-    text = "Bess Hardwick, who lived in Derby, sold her automobile and her tapestries in 1901. The tapestry went to the mill."
+    text = "Bess Hardwick, who lived in Derby, sold an automobile and tapestries in 1901. One tapestry is lost."
     store(any_workspace, f"{SITE}bess", text_document("A sale", text))
     record = analysed(any_workspace)[-1]
     assert (record.language, record.iso_dates) == ("en", {"1901": "1901"})
