@@ -71,6 +71,11 @@ def memory(workspace: Workspace) -> Iterator[str]:
     latest: dict[str, int | None] = {}
     skips: dict[str, tuple[str, datetime | None]] = {}
     origins: dict[str, set[str]] = defaultdict(set)
+
+    def leads(origin: str, url: str) -> None:
+        if url in latest and url != origin and len(origins[url]) < MAX_ORIGINS:
+            origins[url].add(origin)
+
     for number, fetch in enumerate(workspace.pages.fetches(), 1):
         yield from _fetch(number, fetch)
         latest[fetch.url] = number
@@ -83,14 +88,13 @@ def memory(workspace: Workspace) -> Iterator[str]:
             skips[task.url] = (str(problem), None)
         if state != State.SKIPPED or task.url in skips:
             latest.setdefault(task.url, None)
-        if task.parent and task.url in latest:
-            origins[task.url].add(task.parent)
-        if problem and problem.reason == Reason.REDIRECTED and problem.detail in latest:
-            origins[problem.detail].add(task.url)
+        if task.parent:
+            leads(task.parent, task.url)
+        if problem and problem.reason == Reason.REDIRECTED:
+            leads(task.url, problem.detail)
     for page in workspace.pages.all():
         for link in page.links if page.url not in skips else ():
-            if link in latest and link != page.url and len(origins[link]) < MAX_ORIGINS:
-                origins[link].add(page.url)
+            leads(page.url, link)
     copies = RdfSources(workspace.db).copies()
     for url, last in latest.items():
         node = _representation(url)

@@ -1,6 +1,8 @@
 """RDF inside a web page: data scripts, RDF/XML in the markup or a comment, and RDFa."""
 
+import logging
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -72,12 +74,15 @@ def _rdfa(text: str, url: str) -> list[Statement]:
         return BlankNode(f"n{node.encode().hex()}") if isinstance(node, rdflib.BNode) else iri(str(node))
 
     rdflib.NORMALIZE_LITERALS = False
+    # It would print a traceback for each literal that does not fit its datatype.
+    logging.getLogger("rdflib").setLevel(logging.ERROR)
     # Expanding vocabularies is the one thing for which the processor would go to the network.
     options = Options(embedded_rdf=False, vocab_expansion=False, vocab_cache=False)
     options.set_host_language(MediaTypes.html)
     try:
-        tree = html5lib.parse(text, treebuilder="dom")
-        graph = pyRdfa(options, base=url).graph_from_DOM(tree, graph=rdflib.Graph())
+        with warnings.catch_warnings(action="ignore"):
+            tree = html5lib.parse(text, treebuilder="dom")
+            graph = pyRdfa(options, base=url).graph_from_DOM(tree, graph=rdflib.Graph())
     except Exception as error:  # The processor has no one way to fail.
         raise SyntaxError(f"its RDFa cannot be read: {error!r}") from error
     dataset = Dataset()

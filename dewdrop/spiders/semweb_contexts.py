@@ -14,6 +14,12 @@ MAX_BYTES = 5_000_000
 MAX_HELD = 200
 
 
+def conditions(stored_headers: dict[str, str]) -> dict[str, str]:
+    """The headers that ask for a body only if it has changed."""
+    wanted = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+    return {header: stored_headers[name] for name, header in wanted.items() if name in stored_headers}
+
+
 class RemoteContexts:
     def __init__(self, guide: Guide) -> None:
         self._guide, self._pages = guide, guide.workspace.pages
@@ -43,9 +49,7 @@ class RemoteContexts:
         stored = self._pages.get(key)
         copy = stored and self._pages.load(stored)
         headers = {"Accept": f"{JSON_LD}, application/json;q=0.9, */*;q=0.1"}
-        for name, header in (("etag", "If-None-Match"), ("last-modified", "If-Modified-Since")):
-            if copy and name in copy.headers:
-                headers[header] = copy.headers[name]
+        headers |= conditions(copy.headers) if copy else {}
         try:
             page = await self._guide.spider.download(self._guide, Task(url=url, kind=CONTEXT, headers=headers))
             if copy and page.status == 304:

@@ -14,7 +14,7 @@ from dewdrop.extract.rdf_syntax import SEE_ALSO
 from dewdrop.model import Document, Find, Link, Page, Problem, Reason, Source, State, Task, digest
 from dewdrop.spiders.base import QueueSpider
 from dewdrop.spiders.guide import Guide
-from dewdrop.spiders.semweb_contexts import CONTEXT, RemoteContexts
+from dewdrop.spiders.semweb_contexts import CONTEXT, RemoteContexts, conditions
 from dewdrop.spiders.visit import Visit
 from dewdrop.stages.slug_setup import PLAN, SOURCE, Setup
 from dewdrop.store.graphs import Graphs
@@ -132,8 +132,7 @@ class SemwebGuide(Guide):
         if self.crawl.round == 1 or self._keeps_bodies:
             return super().validators(task)
         stored = self.workspace.pages.get(self.key(task.url))
-        wanted = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-        return {header: stored.headers[name] for name, header in wanted.items() if stored and name in stored.headers}
+        return conditions(stored.headers) if stored else {}
 
     @property
     def _keeps_bodies(self) -> bool:
@@ -183,14 +182,15 @@ class SemwebGuide(Guide):
         return bool(stored and "html" not in stored.content_type.lower())
 
     def _keep(self, visit: Visit, page: Page, reading: Reading) -> None:
-        """A source that cannot be read keeps the triples that it last gave."""
+        """A source that cannot be read keeps its last good triples and mirror copy."""
         document, graph, keeps = reading.document, reading.graph, self._profile.keeps_content
         if document.noindex and not self.spider.options.ignore_robots:
             visit.no_record(Reason.NOINDEX)
             self._drop(visit, page.url)
             return
         source = RdfSource(page.url, visit.task.depth, digest(page.body) if keeps else "")
-        visit.writes.append(partial(self._sources.put, source))
+        if graph or not self._graphs.nquads(page.url):
+            visit.writes.append(partial(self._sources.put, source))
         if graph and graph.size:
             if keeps:
                 visit.writes.append(partial(self._graphs.put, graph))

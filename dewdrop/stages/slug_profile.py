@@ -27,6 +27,8 @@ STORERS = ("responsestorer", "persistentresponsestorer", "modelstoringconsumer")
 CONSUMERS = (*FOLLOWERS, *STORERS, "rdfparsingconsumer")
 FILTERS = ("depthfilter", "regexfilter", "singlefetchfilter")
 
+_MEMBER = re.compile(re.escape(RDF) + r"_[0-9]{1,9}")
+
 Node = Any
 
 
@@ -55,7 +57,9 @@ class _Reader:
         if not profile.user_agent.isascii() or not profile.user_agent.isprintable():
             raise self._fault(scutter, "has a slug:userAgent with letters that HTTP does not allow. Use plain ASCII")
         for memory in self._values(scutter, "hasMemory"):
-            profile.memory_file = self._place(self._described(memory), "file")
+            if not self._said[memory]:
+                logger.warning("%s does not describe %r, so no memory file is written.", self._path, _last_name(memory))
+            profile.memory_file = self._place(memory, "file")
         if self._values(scutter, "consumers"):
             self._read_consumers(self._members(scutter, "consumers"))
         for component in self._members(scutter, "filters"):
@@ -240,6 +244,3 @@ class _Reader:
 
     def _fault(self, node: Node, complaint: str) -> UsageError:
         return UsageError(f"In {self._path}, {_last_name(node)} {complaint}.")
-
-
-_MEMBER = re.compile(re.escape(RDF) + r"_[0-9]{1,9}")

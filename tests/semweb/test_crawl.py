@@ -177,6 +177,7 @@ def test_the_history_query_from_a_file(web, tmp_path):
 def test_the_mirror_and_the_memory_file_follow_the_crawl(web):
     copies = dict(ask(web.folder, "SELECT ?url ?file { [] scutter:source ?url; scutter:localCopy ?file }"))
     assert "Changed" in Path(copies[web.url + "changes"]).read_text()
+    assert "Two" in Path(copies[web.url + "two"]).read_text()
     assert not list(web.home.glob("mirror/*/vanishes"))
     saved = {quad.object.value for quad in parse(path=web.home / "memory.rdf")}
     assert saved >= {*copies, *copies.values()}
@@ -235,3 +236,11 @@ def test_lv2_gives_rappers_counts_and_ends_with_exports(serve, tmp_path):
     exported = [quad.graph_name.value for quad in parse(path=tmp_path / "discovery/nquads/data.nq")]
     assert {url: exported.count(url) for url in distinct} == distinct
     assert (tmp_path / "discovery/rdfa/index.html").exists()
+
+
+def test_a_workspace_in_postgresql(serve, tmp_path, postgres_url):
+    long_name = "".join(digest(str(number)) for number in range(120))
+    site = serve({"/": source("Home", long_name, "gone"), f"/{long_name}": served(rf'<> <{TITLE}> "A\u0000B" .')})
+    slug(tmp_path, site.url, "--database", postgres_url, "--mirror", tmp_path / "mirror")
+    assert set(titles(tmp_path)) == {"Home", "A\0B"}
+    assert len(ask(tmp_path, "SELECT ?file { [] scutter:localCopy ?file }")) == 2

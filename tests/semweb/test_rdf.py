@@ -85,7 +85,9 @@ def test_a_file_of_prefixes_is_an_empty_graph():
     assert reading("@prefix a: <urn:a> .", "text/turtle").graph.size == 0
 
 
-@pytest.mark.parametrize("body", ["#include <stdio.h>\nint x;", '{"a": 1}', "<list><item/></list>", b"\x89PNG\0\0", "Words."])
+@pytest.mark.parametrize(
+    "body", ["#include <stdio.h>\nint x;", '{"a": 1}', "<list><item/></list>", b"\x89PNG\0\0", "Words."]
+)
 def test_other_files_are_not_rdf_and_not_damaged(body):
     read = reading(body)
     assert (read.graph, read.document.problem) == (None, None)
@@ -142,6 +144,12 @@ def test_tags_are_not_taken_for_turtle():
     assert reading("<html><head><title>Welcome</title></head>" + RDFA.replace("ë", "&euml;")).count == 2
     assert reading("<a> <b> <c> .").count == 1
     assert reading("[] <b> oops", "text/turtle").document.problem.detail.startswith("Parser error at line 1")
+
+
+def test_a_literal_that_does_not_fit_its_datatype_is_kept_quietly(caplog):
+    read = reading(PAGE('<p about="#me" property="foaf:age" datatype="xsd:int">old</p>'), "text/html")
+    assert b'"old"^^' in read.graph.nquads
+    assert caplog.messages == []
 
 
 def test_a_damaged_script_leaves_the_rest_of_a_page():
