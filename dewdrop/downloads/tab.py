@@ -165,6 +165,8 @@ class Tab:
             return scripts[url]
         if self._requests > MAX_REQUESTS or request.method not in ("GET", "POST"):
             return None
+        if request.method == "GET" and not request.is_navigation_request() and (page := self._read_earlier(url)):
+            return page
         headers = {name: value for name, value in request.headers.items() if name not in _BROWSERS_OWN}
         body = (request.post_data_buffer or b"").decode(errors="replace")
         task = Task(
@@ -184,6 +186,12 @@ class Tab:
         if request.resource_type == "script" and len(scripts) < MAX_CACHED_SCRIPTS:
             scripts[url] = page
         return page
+
+    def _read_earlier(self, url: str) -> Page | None:
+        """A search script may fetch every page that it lists, for a summary. The link crawl has them already."""
+        pages = self._guide.workspace.pages
+        stored = pages.get(self._guide.key(url))
+        return pages.load(stored) if stored and stored.crawl != self._guide.name else None
 
     async def close(self) -> None:
         with suppress(BrowserError, AttributeError):

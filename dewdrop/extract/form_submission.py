@@ -36,7 +36,7 @@ def submit(form: Form, filled: Mapping[str, str], button: Control | None = None)
     # form2request would write UTF-8, so it is given bytes. Every common server takes multipart forms URL-encoded.
     data = [tuple(part.encode(form.encoding, "xmlcharrefreplace") for part in pair) for pair in pairs]
     element = fragment_fromstring("<form></form>", base_url=form.action)
-    request = form2request(element, data, click=False, method=form.method, enctype=FORM_DATA)  # type: ignore[arg-type]
+    request = form2request(element, data, click=False, method=form.method, enctype=FORM_DATA)
     return Submission(request.url, request.method, request.body.decode())
 
 

@@ -48,6 +48,10 @@ class Outline:
         self.pieces: list[str] = []
         self.elements: list[Element] = []
         self._walk(root)
+        for element in self.elements:
+            # A wrapper round the whole page may be named after the sidebar that it leaves room for.
+            is_part = element.end - element.start < 0.85 * len(self.pieces)
+            element.aside = (element.aside and is_part) or bool(element.parent and element.parent.aside)
         self._fresh = [0]
         for piece in self.pieces:
             length = len(piece.strip())
@@ -86,10 +90,10 @@ class Outline:
                 node = node.first_child
 
     def _open(self, node: LexborNode, tag: str, parent: Element | None) -> Element:
-        place, aside = (parent.place, parent.aside) if parent else ((), False)
+        place, aside = parent.place if parent else (), False
         if tag not in _UNPLACED:
             place = (*place[-2:], tag)
-        if parent and not aside and tag not in _INLINE:
+        if tag not in _INLINE:
             names = f"{node.attrs.get('class') or ''} {node.attrs.get('id') or ''}"
             aside = tag in _ASIDE_TAGS or bool(_ASIDE_NAMES.search(names) and not _ASIDE_EXCEPTIONS.search(names))
         element = Element(node, tag, parent, place, aside, len(self.pieces))

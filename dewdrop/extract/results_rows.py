@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from dewdrop.extract.blocks import HEADINGS
 from dewdrop.extract.html import Addresses, contents
@@ -53,10 +54,22 @@ def row_runs(outline: Outline) -> Iterator[RowRun]:
         for (tag, name), members in kin.items():
             run = _table(outline, parent, members) if tag == "tr" else _siblings(parent, members, name)
             run.rows = [row for row in run.rows if outline.fresh(row.start, row.end)]
-            if run.rows:
+            if run.rows and (tag == "tr" or _are_alike(run.rows)):
                 yield run
         if (lines := _lines(outline, parent)) and lines.rows:
             yield lines
+
+
+def _are_alike(rows: list[Row]) -> bool:
+    """The parts of a page are siblings too, but each is built differently."""
+    builds = Counter(frozenset(child.tag for child in row.elements[0].children) - _NOT_STRUCTURE for row in rows)
+    usual = builds.most_common(1)[0][0]
+    alike = sum(
+        count
+        for build, count in builds.items()
+        if 2 * len(build & usual) >= len(build | usual) or build | usual <= {"b", "strong", "span"}
+    )
+    return alike >= 0.7 * len(rows)
 
 
 def _cells(row: Element) -> list[Element]:
@@ -121,7 +134,7 @@ def _lines(outline: Outline, parent: Element) -> RowRun | None:
             layout, [Row(parent.start, parent.end, line=p) for p in parts if re.search(r"\w", p)], parent.aside
         )
     breaks = [child for child in parent.children if child.tag == "br"]
-    doubled = [b for a, b in zip(breaks, breaks[1:], strict=False) if not outline.text(a.end, b.start)]
+    doubled = [b for a, b in pairwise(breaks) if not outline.text(a.end, b.start)]
     rules = [child for child in parent.children if child.tag == "hr"]
     marks = rules if len(rules) > 2 else doubled if len(doubled) > 1 else breaks
     if not marks:
@@ -145,7 +158,7 @@ def documents_of(run: RowRun, outline: Outline, addresses: Addresses, first_numb
     tabular = [row.elements[0] for row in run.rows if row.elements and row.elements[0].tag == "tr"]
     for column in range(min(2, len(_cells(tabular[0])) - 1) if tabular else 0):
         counts = [outline.text_of(_cells(row)[column]).strip(".()[]#") for row in tabular]
-        if counts == [str(first_number + n) for n in range(len(counts))]:
+        if any(counts == [str(first + n) for n in range(len(counts))] for first in (1, first_number)):
             skipped |= {column} if not run.labels or _COUNTER_LABEL.fullmatch(run.labels[column]) else set()
     return [_document(row, run.labels, skipped, outline, addresses) for row in run.rows]
 

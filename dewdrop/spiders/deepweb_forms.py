@@ -1,6 +1,5 @@
 """A site's forms: the decision on each, the order in which they are searched, and their reports."""
 
-import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -15,10 +14,8 @@ from dewdrop.strategy.search.controls import field_name, roles_of
 from dewdrop.strategy.search.hunt import Hunt
 from dewdrop.strategy.search.memory import Profile
 from dewdrop.strategy.search.planner import WordSupply
-from dewdrop.strategy.search.survey import MAX_VARIANTS, Survey, family_of, id_of
+from dewdrop.strategy.search.survey import MAX_VARIANTS, Endpoint, Survey, family_of, id_of
 from dewdrop.urls import Scope, plain, site_of
-
-logger = logging.getLogger(__name__)
 
 MAX_COPIES = 2
 """After so many of a form's variants have proved to be copies of it, the rest are taken to be."""
@@ -28,6 +25,7 @@ MAX_COPIES = 2
 class Entry:
     profile: Profile
     report: FormReport
+    endpoint: Endpoint
     hunt: Hunt | None = None
     is_over: bool = False
     """For this run."""
@@ -66,7 +64,7 @@ class Forms:
             reason="",
         )
         report.searched, report.reason, report.overrule = self._decide(profile, name)
-        self.entries[name] = entry = Entry(profile, report)
+        self.entries[name] = entry = Entry(profile, report, Endpoint.of(form))
         entry.is_over = not report.searched or profile.is_copy or profile.finished_with == self._settings
         self.save(entry)
 
@@ -123,7 +121,7 @@ class Forms:
     def finish(self, entry: Entry) -> None:
         assert entry.hunt
         entry.is_over = True
-        if entry.hunt.planner.stopped and not entry.hunt.trouble:
+        if entry.hunt.planner.stopped and not (entry.hunt.trouble or entry.hunt.shortfall):
             entry.profile.finished_with = self._settings
         self.save(entry, with_estimate=True)
 

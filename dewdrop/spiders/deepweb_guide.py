@@ -9,6 +9,7 @@ from itertools import islice
 
 from msgspec import structs
 
+from dewdrop.downloads.browser import HTML
 from dewdrop.extract.forms import read_forms
 from dewdrop.extract.reader import read
 from dewdrop.model import Document, Page, Problem, Reason, Source, State, Task, digest
@@ -145,12 +146,11 @@ class SearchGuide(RecordGuide):
     def _use_browser(self, entry: Entry) -> None:
         hunt = self.forms.hunt_of(entry)
         if self.spider.browser.available(entry.report.page):
-            entry.profile.in_browser = True
-            hunt.start_again()
-        elif hunt.records:
-            hunt.shortfall = "its later pages need JavaScript, and no browser was used"
+            hunt.move_to_browser()
+        elif entry.profile.form.scripted or entry.profile.in_browser:
+            hunt.trouble = f"it {Reason.NEEDS_BROWSER.explanation}"
         else:
-            hunt.trouble = "it needs JavaScript, and no browser was used"
+            hunt.shortfall = f"it may have more to give, but {Reason.NEEDS_BROWSER.explanation}"
 
     def _note_failure(self) -> None:
         """A step that is still open when the queue is dry has failed, or was redirected off the site."""
@@ -169,11 +169,6 @@ class SearchGuide(RecordGuide):
     def refusal(self, task: Task) -> Problem | None:
         """The link crawl's rules keep out of a platform's search pages, which are just what is wanted here."""
         return super().refusal(structs.replace(task, parent="") if task.kind in (SEARCH, SURVEY, HIT) else task)
-
-    def obsolete(self, task: Task) -> Problem | None:
-        if task.data.get("run", self.run) != self.run:
-            return Problem(Reason.LISTING, "asked again after a stop")
-        return super().obsolete(task)
 
     def validators(self, task: Task) -> dict[str, str]:
         return {} if "run" in task.data else super().validators(task)
@@ -222,6 +217,7 @@ class SearchGuide(RecordGuide):
                 visit.writes.append(partial(self.forms.add, form, visit.task.depth, 1))
 
     async def _look_for_forms(self, visit: Visit, page: Page) -> None:
+        visit.state = State.SKIPPED
         for form in await self.spider.work(read_forms, await self._driver.render(page)):
             form.scripted = True
             visit.writes.append(partial(self.forms.add, form, self._depth_of(self.key(page.url)), 1))
@@ -232,7 +228,10 @@ class SearchGuide(RecordGuide):
         hunt, profile = self.forms.hunt_of(entry), entry.profile
         if profile.in_browser and step.purpose == Purpose.FORM:
             page = await self._driver.render(page)
-        listing = await self.spider.work(read_listing, page, hunt.context(step))
+        elif profile.in_browser:
+            visit.state = State.SKIPPED  # The tab's own requests have been logged, and this was not one.
+        is_html = document.media_type in HTML
+        listing = await self.spider.work(read_listing, page, hunt.context(step)) if is_html else Listing()
         self._step = self._failure = None
         visit.writes.append(partial(self.forms.save, entry))
         if not profile.in_browser and hunt.needs_browser(step, listing, document.needs_script):

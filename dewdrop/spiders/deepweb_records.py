@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from urllib.parse import urlsplit
 
 from msgspec import structs
 
@@ -14,7 +15,6 @@ from dewdrop.strategy.search.echoes import shows_row
 from dewdrop.strategy.search.hunt import Hunt
 from dewdrop.strategy.search.listing import Hit
 from dewdrop.strategy.search.side_links import is_side_link
-from dewdrop.strategy.search.survey import is_submission
 from dewdrop.strategy.search.words import distinct_words, record_words
 from dewdrop.urls import key_of, plain
 
@@ -147,12 +147,20 @@ class RecordGuide(LinkGuide):
         visit.writes.append(partial(self.forms.save_events, entry))
 
     def redirected(self, visit: Visit, url: str) -> None:
-        if visit.task.kind == HIT and self.is_known(key := self.key(url)) and (stored := self._stored(key)):
-            if self.crawl.round == 1:
-                visit.no_record(Reason.REDIRECTED, url)
-                self._describe_without_page(visit, stored)
-                return
-        super().redirected(visit, url)
+        if visit.task.kind == HIT and self.crawl.round == 1 and (stored := self._stored(self.key(url))):
+            visit.no_record(Reason.REDIRECTED, url)
+            self._describe_without_page(visit, stored)
+        else:
+            super().redirected(visit, url)
+
+    def obsolete(self, task: Task) -> Problem | None:
+        if task.data.get("run", self.run) != self.run:
+            return Problem(Reason.LISTING, "asked again after a stop")
+        if "written" in task.data and self.forms.entries[task.data["form"]].profile.echoes.proofs < 0:
+            # Since it was queued, its plain address has been shown not to work.
+            task.url = task.data.pop("written")
+            del task.data["row"]
+        return super().obsolete(task)
 
     def new_links(self, page: Page, document: Document) -> list[Link]:
         """Links to other records lose their echoes too."""
@@ -161,7 +169,7 @@ class RecordGuide(LinkGuide):
             if self.spider.frontiers[self.links].knows(self.key(link.url)):
                 continue
             for entry in self.forms.searched() if shape_of(link.url).startswith(script) else ():
-                if entry.profile.echoes.dropped and not is_submission(link.url, entry.profile.form):
+                if entry.profile.echoes.dropped and not entry.endpoint.made(link.url):
                     link = structs.replace(link, url=entry.profile.echoes.to_request(link.url))
             links.append(link)
         return links
@@ -169,10 +177,11 @@ class RecordGuide(LinkGuide):
     def _follow_links(self, visit: Visit, page: Page, document: Document) -> None:
         start = len(visit.offered)
         super()._follow_links(visit, page, document)
+        paths = [urlsplit(page.url).path.rstrip("/")]
         texts = {link.url: link.text for link in document.links}
         for place, (task, problem) in enumerate(visit.offered[start:], start):
-            is_search = any(is_submission(task.url, entry.profile.form) for entry in self.forms.searched())
-            if not problem and (is_search or is_side_link(task.url, texts.get(task.url, ""))):
+            is_search = any(entry.endpoint.made(task.url) for entry in self.forms.searched())
+            if not problem and (is_search or is_side_link(task.url, texts.get(task.url, ""), paths)):
                 visit.offered[place] = (task, Problem(Reason.WORTHLESS, "another search" if is_search else ""))
 
     def readdress(self, entry: Entry, example: str) -> None:
@@ -180,6 +189,6 @@ class RecordGuide(LinkGuide):
         records, echoes, script = self.workspace.records, entry.profile.echoes, shape_of(example).partition("?")[0]
         for crawl in (self.links.name, self.name) if echoes.proofs >= 0 and not echoes.by_position else ():
             for key, url, _ in records.addresses(crawl):
-                if "?" in url and shape_of(url).startswith(script) and key == key_of(url):
-                    if (address := echoes.plain(url)) != url:
-                        records.readdress(key, key_of(address), address)
+                address = echoes.plain(url)
+                if address != url and shape_of(url).startswith(script) and key == key_of(url):
+                    records.readdress(key, key_of(address), address)

@@ -15,12 +15,16 @@ from itertools import count
 import numpy as np
 from msgspec import Struct
 
-from dewdrop.strategy.search.index import KINDS, Amounts, Index, P
+from dewdrop.strategy.search.index import KINDS, Amounts, Index, Numbers
 from dewdrop.strategy.search.ledger import Ledger
 from dewdrop.strategy.search.queries import JOINERS, Outcome, Query
 
 _SAMPLE = 1500
+_MEMORY = 0.95
+_PRIOR = 3.0
+"""How many records' worth of evidence it takes for a group to be corrected differently from the rest."""
 _BANDS = 5
+"""Words are grouped by kind, and by how many known records hold them."""
 _AGAIN, _BY_MENU = KINDS * _BANDS, KINDS * _BANDS + 1
 
 
@@ -41,15 +45,14 @@ class Correction:
         self._all_real = self._all_forecast = 0.0
 
     def note(self, group: int, forecast: float, real: float) -> None:
-        memory = P["mem"]
-        self._real[group] = memory * self._real[group] + real
-        self._forecast[group] = memory * self._forecast[group] + forecast
-        self._all_real = memory * self._all_real + real
-        self._all_forecast = memory * self._all_forecast + forecast
+        self._real[group] = _MEMORY * self._real[group] + real
+        self._forecast[group] = _MEMORY * self._forecast[group] + forecast
+        self._all_real = _MEMORY * self._all_real + real
+        self._all_forecast = _MEMORY * self._all_forecast + forecast
 
     def factors(self) -> Amounts:
         overall = (self._all_real + 1) / (self._all_forecast + 1)
-        factors: Amounts = (self._real + P["k"]) / (self._forecast + P["k"] / overall)
+        factors: Amounts = (self._real + _PRIOR) / (self._forecast + _PRIOR / overall)
         return factors
 
 
@@ -77,7 +80,11 @@ class Forecaster:
     def note(self, forecast: Forecast, outcome: Outcome) -> None:
         """Learn from a query that has ended."""
         real = outcome.fresh / max(1, outcome.pages)
-        if forecast.parent and (parent := self._roots.get(forecast.parent) or self._branches.get(forecast.parent)):
+        if (
+            forecast.parent
+            and forecast.rate
+            and (parent := self._roots.get(forecast.parent) or self._branches.get(forecast.parent))
+        ):
             expected = forecast.rate * parent.luck * parent.correction.factors()[forecast.group]
             parent.correction.note(forecast.group, forecast.rate * parent.luck, real)
             if parent.query.words:
@@ -111,6 +118,8 @@ class Forecaster:
         if not branch.shortlist or len(self._index) > 1.005 * branch.listed_at:
             branch.shortlist, branch.listed_at = list(self._shortlist(branch)), len(self._index)
         factors = (branch.correction.factors() * branch.luck).tolist()
+        # What reading a list to its end will give is counted, not forecast.
+        factors[_AGAIN] = 1.0
         rated = ((forecast.rate * factors[forecast.group], forecast) for forecast in branch.shortlist)
         return max(rated, key=lambda pair: pair[0], default=(0.0, None))
 
@@ -129,12 +138,12 @@ class Forecaster:
             yield from self._by_word(branch, members, None)
             return
         outcome = ledger.outcomes[query]
-        missing = ledger.missing(outcome, len(members))
+        missing = ledger.missing(outcome, len(members), len(self._index))
         if missing <= 0:
             return
         size = len(members) + missing
         if outcome.has_more and query not in ledger.repeated and size <= (ledger.cap or size):
-            yield Forecast(query, query, _AGAIN, missing / math.ceil(size / ledger.page_size))
+            yield Forecast(query, query, _AGAIN, missing / math.ceil((outcome.total or size) / ledger.page_size))
         for menu in ledger.free_menus(query):
             narrower = filter(ledger.is_open, (query.with_choice(menu.name, value) for value in menu.values))
             if following := next(narrower, None):
@@ -142,7 +151,7 @@ class Forecaster:
         if ledger.joiner < len(JOINERS) and len(query.words) < 4:
             yield from self._by_word(branch, members, missing)
 
-    def _by_word(self, branch: Branch, members: "np.ndarray", missing: float | None) -> Iterator[Forecast]:
+    def _by_word(self, branch: Branch, members: Numbers, missing: float | None) -> Iterator[Forecast]:
         if not len(members):
             return
         weights, known = self._index.weights(members), len(members)
@@ -155,7 +164,7 @@ class Forecaster:
         size = records + hidden
         rates = hidden / np.maximum(1.0, size / self._ledger.page_size + 0.5)
         if self._ledger.cap:
-            rates *= np.minimum(1.0, self._ledger.cap / size) ** P["x"]
+            rates *= np.minimum(1.0, self._ledger.cap / size)
         bands = np.minimum(_BANDS - 1, np.log2(counts.records + 1) ** 0.85 - 0.99).astype(np.int64)
         kinds = self._index.kinds(counts.words)
         groups = kinds * _BANDS + bands
@@ -172,7 +181,7 @@ class Forecaster:
             # A word that is rare elsewhere finds more by itself, for the same cost.
             if (
                 alone not in self._ledger.outcomes
-                and self._index.frequency(word) <= max(P["s"] * self._ledger.page_size, 1.2 * records[place])
+                and self._index.frequency(word) <= max(0.7 * self._ledger.page_size, 1.2 * records[place])
                 and size[place] < (self._ledger.cap or math.inf)
             ):
                 query = alone

@@ -15,7 +15,7 @@ from dewdrop.model import digest
 from dewdrop.strategy.search.controls import is_token, roles_of, submission_of
 from dewdrop.strategy.search.echoes import EchoFinder, row_identity
 from dewdrop.strategy.search.listing import Context, Hit, Listing, Template
-from dewdrop.strategy.search.memory import Began, Described, Ended, Event, Listed, Profile
+from dewdrop.strategy.search.memory import Began, Described, Ended, Event, Forgot, Listed, Profile
 from dewdrop.strategy.search.planner import Planner, WordSupply
 from dewdrop.strategy.search.queries import Query
 from dewdrop.strategy.search.survey import find_again, with_tokens_of
@@ -88,6 +88,8 @@ class Hunt:
             planner.note_page(keys, event.fresh, event.total, event.has_more)
         elif isinstance(event, Ended):
             planner.end()
+        elif isinstance(event, Forgot):
+            self.planner = Planner(self.roles.boxes, self.roles.menus, self._supply)
         elif (key := self.key(event.name)) in self._awaited:
             self._awaited.remove(key)
             self.records += event.is_record
@@ -160,6 +162,13 @@ class Hunt:
             votes=self.profile.votes,
             wants_template=step.purpose in (Purpose.FORM, Purpose.NOTHING) and not self.profile.knows_nothing,
         )
+
+    def move_to_browser(self) -> None:
+        if not self.profile.in_browser and not self.planner.index:
+            self._log(Forgot())
+            self.profile.knows_nothing, self.profile.template = False, None
+        self.profile.in_browser = True
+        self.start_again()
 
     def start_again(self) -> None:
         """Ask the open query afresh, and turn to the page that it had reached."""
@@ -251,7 +260,12 @@ class Hunt:
         # A page that adds nothing to its own query has gone round, unless the site's order is unsteady.
         self._repeats = 0 if unlisted or is_catching_up else self._repeats + 1
         is_stuck = self._repeats and (not hits or self._repeats > 3 or _fingerprint(listing) == self._last_page)
-        self._turn, self._last_page = None if is_stuck else listing.turn, _fingerprint(listing)
+        # A list that a script makes may grow when the reader scrolls to its end.
+        may_grow = profile.in_browser and listing.total is not None and listing.total > self._rows_before and unlisted
+        is_capped = self._rows_before == self.planner.ledger.cap
+        turn = listing.turn or (Turn(None) if may_grow and not is_capped else None)
+        self._turn, self._last_page = None if is_stuck else turn, _fingerprint(listing)
+        self.shortfall = self.shortfall if not hits or (turn and not turn.submission) or self.records else ""
         if unlisted or not is_catching_up:
             fresh = sum(not is_known(key) for key in new)
             self._log(
@@ -271,9 +285,9 @@ class Hunt:
         if step.purpose == Purpose.QUERY and listing.hits:
             profile.sample = profile.sample or (step.query, _fingerprint(listing))
         size = listing.page_size
-        if size and not profile.page_size and size[1] > max(self.roles.page_size, len(listing.hits)) and self._turn:
-            if size[0] not in self.roles.widest and not profile.in_browser:
-                profile.page_size = size
+        is_longer = size and self._turn and size[1] > max(self.roles.page_size, len(listing.hits))
+        if size and is_longer and not (profile.page_size or profile.in_browser or size[0] in self.roles.widest):
+            profile.page_size = size
 
     def stopped_because(self, budget: int) -> str:
         spent = f"--max-searches ({budget:,}) was reached" if self.profile.requests >= budget else ""
@@ -281,11 +295,13 @@ class Hunt:
 
     def needs_browser(self, step: Step, listing: Listing, has_scripts: bool) -> bool:
         """Whether a page shows that scripts make the results, or turn their pages."""
-        if step.purpose not in (Purpose.QUERY, Purpose.TURN):
+        if step.purpose == Purpose.NOTHING and listing.template and self.profile.template:
+            return has_scripts and listing.template.texts <= self.profile.template.texts
+        if step.purpose not in (Purpose.QUERY, Purpose.TURN) or self.shortfall:
             return False
         if listing.hits:
             is_cut_short = (listing.total or math.inf) > self.context(step).rows_before + len(listing.hits)
-            return bool(listing.turn and not listing.turn.submission and is_cut_short and not self.shortfall)
+            return bool(listing.turn and not listing.turn.submission and is_cut_short)
         return has_scripts and not self.planner.index and len(self.planner.ledger.outcomes) >= _PLAIN_TRIES
 
     def is_record_page(self, url: str, listing: Listing) -> bool:

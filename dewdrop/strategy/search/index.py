@@ -1,5 +1,6 @@
 """The words of the records found so far."""
 
+import heapq
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,6 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dewdrop.strategy.search.queries import Query
+
+KINDS = 6
+"""Words of one, two and three characters; ordinary words; numbers; and codes."""
+ORDINARY = 3
 
 Numbers = NDArray[np.int64]
 Amounts = NDArray[np.float64]
@@ -36,14 +41,10 @@ class Index:
         self._holders: list[array[int]] = []
         self._chosen: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
         self._text, self._starts, self._lengths = array("i"), array("i"), array("i")
-        self._sightings, self._batches, self._batch_sizes = array("i"), array("i"), array("i")
+        self._sightings = array("i")
 
     def __len__(self) -> int:
         return len(self.numbers)
-
-    def begin_batch(self) -> None:
-        """The records that one query is first to list are a batch."""
-        self._batch_sizes.append(0)
 
     def sight(self, key: str, query: Query) -> bool:
         """Note that a query listed a record, and say whether it is the first to."""
@@ -52,8 +53,6 @@ class Index:
         if is_new:
             for column in (self._starts, self._lengths, self._sightings):
                 column.append(0)
-            self._batches.append(len(self._batch_sizes) - 1)
-            self._batch_sizes[-1] += 1
         self._sightings[number] += 1
         for choice in query.choices:
             self._chosen[choice].add(number)
@@ -93,17 +92,16 @@ class Index:
     def weights(self, records: Numbers) -> Amounts:
         """How much each record tells about those still hidden.
 
-        One that was found late, alone and only once resembles them most.
+        One that was found late, and by only one query, resembles them most.
         """
-        batch = _view(self._batch_sizes)[_view(self._batches)[records]]
-        lateness = (len(self) * P["r"] / (len(self) * P["r"] + len(self) - records)) ** P["g"]
-        weights: Amounts = lateness / batch ** P["a"] / _view(self._sightings)[records] ** P["b"]
+        lateness = len(self) / (len(self) + 10 * (len(self) - records))
+        weights: Amounts = lateness / _view(self._sightings)[records].astype(np.float64) ** 3
         return weights
 
     def count_words(self, records: Numbers, weights: Amounts) -> WordCounts:
         lengths = _view(self._lengths)[records]
         offsets = np.repeat(_view(self._starts)[records] - np.cumsum(lengths) + lengths, lengths)
-        text = _view(self._text)[offsets + np.arange(len(offsets))]
+        text = _view(self._text)[offsets + np.arange(len(offsets))].astype(np.int64)
         if len(text) > len(self.words):
             words, places = np.arange(len(self.words)), text
         else:
@@ -115,18 +113,17 @@ class Index:
     def frequency(self, word: str) -> int:
         return len(self._holders[self._word_numbers[word]]) if word in self._word_numbers else 0
 
+    def commonest(self, count: int) -> list[str]:
+        ordinary = (word for word in self.words if kind_of(word) in (ORDINARY - 1, ORDINARY))
+        return heapq.nlargest(count, ordinary, key=self.frequency)
+
     def kinds(self, words: Numbers) -> Numbers:
         return _view(self._kinds)[words].astype(np.int64)
 
     def estimate(self) -> int:
         """How many records there are in all, from how many were listed just once and twice (Chao, 1987)."""
         once, twice = np.bincount(_view(self._sightings), minlength=3)[1:3].tolist()
-        return len(self) + round(once * (once - 1) / (2 * (twice + 1)))
-
-
-KINDS = 6
-ORDINARY = 3
-P = dict(r=0.1, g=1.0, a=0.0, b=3.0, go=0.5, k=3.0, w=100, tol=0.001, s=0.7, mem=0.95, bs=0.25, x=1.0)
+        return len(self) + int(once * (once - 1) / (2 * (twice + 1)))
 
 
 def kind_of(word: str) -> int:

@@ -20,6 +20,7 @@ class Ledger:
         self.idle: set[Query] = set()
         """Queries whose last word changed nothing."""
         self._searchable: Counter[int] = Counter()
+        self._promised = self._kept = 0.0
         self._longest = 0
         self._lengths: Counter[int] = Counter()
         self._whole: defaultdict[tuple[str, tuple[tuple[str, str], ...]], set[tuple[str, ...]]] = defaultdict(set)
@@ -45,6 +46,20 @@ class Ledger:
         if query.words and self.is_whole(outcome) and (outcome.rows or len(query.words) == 1):
             self.exhausted(query).add(query.words)
 
+    def note_promise(self, promised: float, found: int) -> None:
+        if promised > 0:
+            weight = min(1.0, promised)
+            self._promised = 0.95 * self._promised + weight
+            self._kept = 0.95 * self._kept + weight * min(found / promised, 30)
+
+    def trust(self, total: int, found: int) -> float:
+        """How many of the records that a total promises are real, now that `found` are known.
+
+        An engine that stems words, or matches parts of them, counts known records that do not hold the word itself.
+        It cannot add many to a word that nearly every record holds.
+        """
+        return min(1.0, max((self._kept + 0.5) / (self._promised + 0.5), (total / max(1, found)) ** 4))
+
     def exhausted(self, query: Query) -> set[tuple[str, ...]]:
         """The words that, in this query's box and under its choices, have nothing more to give."""
         return self._whole[query.box, query.choices]
@@ -65,12 +80,16 @@ class Ledger:
     def is_whole(self, outcome: Outcome) -> bool:
         return not outcome.has_more and not self.is_capped(outcome)
 
-    def missing(self, outcome: Outcome, known: int) -> float:
-        """How many of a query's records are still hidden, now that `known` are not."""
+    def missing(self, outcome: Outcome, known: int, found: int) -> float:
+        """How many of a query's records are still hidden, now that `known` of them, and `found` in all, are not."""
         known = max(known, outcome.rows)
         if outcome.total is not None and (outcome.total > outcome.rows or not self.is_capped(outcome)):
-            return outcome.total - known
-        return 0.0 if self.is_whole(outcome) else outcome.rows * (outcome.fresh + 1) / known
+            return (outcome.total - known) * (1 if self.is_capped(outcome) else self.trust(outcome.total, found))
+        return (
+            0.0
+            if self.is_whole(outcome)
+            else outcome.rows * (outcome.fresh + 1) / known + 0.2 * outcome.rows * self.is_capped(outcome)
+        )
 
     @property
     def ignored_kinds(self) -> list[int]:
@@ -94,9 +113,11 @@ class Ledger:
             self._lengths[outcome.rows] += 1
         if self.cap and outcome.rows > self.cap:
             self.cap = None
-        if outcome.rows == self._longest >= 5 and not outcome.has_more:
-            if (outcome.total or 0) > 1.05 * outcome.rows or self._lengths[outcome.rows] > 2:
-                self.cap = outcome.rows
+        looks_cut = (outcome.total or 0) > 1.05 * outcome.rows or (
+            self._lengths[outcome.rows] > 2 and not outcome.total
+        )
+        if outcome.rows == self._longest >= 5 and not outcome.has_more and looks_cut:
+            self.cap = outcome.rows
 
     def _learn_menus(self, outcome: Outcome) -> None:
         for name, _ in outcome.query.choices:

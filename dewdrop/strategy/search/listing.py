@@ -143,6 +143,8 @@ class _Reader:
     def __init__(self, outline: Outline, anchors: list[Anchor], context: Context, url: str) -> None:
         self._outline, self._context, self._site = outline, context, urls.site_of(url)
         self._search_paths = {urlsplit(context.action).path, urlsplit(url).path}
+        self._paths = {urlsplit(anchor.url).path.rstrip("/") for anchor in anchors}
+        self._labels = Counter(text for text, _ in {(anchor.text, anchor.url) for anchor in anchors})
         self._runs = runs_of([anchor for anchor in anchors if self._may_be_record(anchor)])
 
     def choose(self) -> tuple[_Candidate | None, tuple[str, int] | None]:
@@ -181,7 +183,9 @@ class _Reader:
     def _may_be_record(self, anchor: Anchor) -> bool:
         if urls.site_of(anchor.url) != self._site or names_no_text(anchor.url):
             return False
-        if _sighting(anchor) in self._context.template.links or is_side_link(anchor.url, anchor.text):
+        if _sighting(anchor) in self._context.template.links:
+            return False
+        if is_side_link(anchor.url, anchor.text, self._paths, is_repeated=self._labels[anchor.text] > 1):
             return False
         # A link that puts other words in the form is a new search.
         values = self._form_values(anchor)
@@ -252,7 +256,7 @@ class _Reader:
             return links or rows
         assert isinstance(links.run, LinkRun)
         holders = {_span_of(anchor, rows.spans) for anchor in links.run.anchors} - {None}
-        if not holders:
+        if not holders or (len(links.spans) > 2 * len(holders) and len(holders) <= 2):
             return links if 2.5 * links.score > rows.score else rows
         # Links are the records' own if each row has one, and no two rows share it.
         share = 0.7 if _has_header(rows) else 0.3

@@ -32,7 +32,11 @@ class Ended(Struct, tag=True, array_like=True):
     pass
 
 
-Event = Began | Listed | Described | Ended
+class Forgot(Struct, tag=True, array_like=True):
+    """The queries so far were sent in a way that could not work."""
+
+
+Event = Began | Listed | Described | Ended | Forgot
 
 
 class Profile(Struct, kw_only=True):

@@ -8,7 +8,7 @@ from itertools import islice
 
 from dewdrop.strategy.search import sweeps
 from dewdrop.strategy.search.forecast import Forecast, Forecaster
-from dewdrop.strategy.search.index import ORDINARY, Index, P, kind_of
+from dewdrop.strategy.search.index import ORDINARY, Index, kind_of
 from dewdrop.strategy.search.ledger import Ledger
 from dewdrop.strategy.search.queries import Menu, Outcome, Query
 from dewdrop.strategy.search.words import beginnings, common_words
@@ -17,6 +17,11 @@ MAX_ROOTS = 300
 WILDCARDS = ("*", "%")
 _OPENING_PATIENCE = 60
 _CLOSING_PATIENCE = 3
+_OPENERS = 5
+_LEAST_RATE = 0.03
+"""A page is not turned for fewer new records than this."""
+_DRY_SHARE = 0.001
+"""The search is dry when a long run of requests adds no more than this share of what has been found."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,13 @@ class _History:
 
     def lately(self, requests: int) -> int:
         return self.totals[-1] - self.totals[max(0, len(self.totals) - 1 - requests)]
+
+    def to_come(self) -> int:
+        """What going on for ever would add, if the yield kept falling as it has over the last half."""
+        quarter = max(1, len(self.totals) // 4)
+        last = self.lately(quarter)
+        fall = min(0.9, last / max(1, self.lately(2 * quarter) - last))
+        return round(last * fall / (1 - fall))
 
 
 class Planner:
@@ -76,13 +88,14 @@ class Planner:
     def begin(self, forecast: Forecast) -> None:
         self._forecast = forecast
         self.current = Outcome(forecast.query, len(self.index.matching(forecast.query)))
-        self.index.begin_batch()
 
     def note_page(self, keys: Sequence[str], fresh: int, total: int | None, has_more: bool) -> None:
         outcome = self.current
         assert outcome
         if not outcome.pages:
             outcome.first_page = hash((total, *keys))
+        elif outcome.query.words and (outcome.total or 0) <= (self.ledger.cap or math.inf):
+            self.ledger.note_promise(self._promised(), fresh)
         outcome.pages += 1
         outcome.rows += len(keys)
         outcome.met += sum(self.index.sight(key, outcome.query) for key in keys)
@@ -116,19 +129,29 @@ class Planner:
             return (
                 outcome.dry_pages < (3 if query.choices and not outcome.met else 10) + outcome.fresh // ledger.page_size
             )
-        going_rate = P["go"] * self._history.lately(20 + outcome.pages) / (20 + outcome.pages)
-        if pages_left <= 0 or outcome.known > 1.2 * (outcome.total or 0):
+        if self._is_complete:
+            return False
+        recent = 20 + outcome.pages
+        going_rate = max(_LEAST_RATE, 0.5 * self._history.lately(recent) / recent)
+        total, seen_lately = outcome.total or 0, self._last_fresh
+        if pages_left <= 0 or outcome.known > 1.2 * total:
             return outcome.dry_pages < 2 and (outcome.fresh + 1) / outcome.pages > going_rate
-        missing = (outcome.total or 0) - outcome.known - outcome.met
-        if query == self._forecast.parent:
-            return missing > 0
-        if missing <= 0:
-            return self._last_fresh > going_rate
-        if ledger.cap and (outcome.total or 0) > ledger.cap:
-            return self._last_fresh > going_rate
+        if (promised := self._promised()) <= 0 or total > (ledger.cap or total):
+            return seen_lately > going_rate
         # The count is believed less with each page that fails to bear it out.
-        expected = (missing / pages_left * 3 + self._last_fresh) / (4 + outcome.dry_pages * P["bs"])
-        return expected > going_rate
+        expected = (3 * promised * ledger.trust(total, len(self.index)) + seen_lately) / (4 + outcome.dry_pages / 4)
+        return expected > going_rate * (0.3 if query == self._forecast.parent else 1)
+
+    def _promised(self) -> float:
+        """How many new records each later page should hold, by the site's count of the open query."""
+        outcome = self.current
+        assert outcome
+        pages_left = math.ceil(((outcome.total or 0) - outcome.rows) / self.ledger.page_size)
+        return ((outcome.total or 0) - outcome.known - outcome.met) / pages_left if pages_left > 0 else 0.0
+
+    @property
+    def _is_complete(self) -> bool:
+        return self.stated_total == len(self.index) and len(self._roots) == 1
 
     @property
     def stated_total(self) -> int | None:
@@ -144,7 +167,7 @@ class Planner:
         outcomes = self.ledger.outcomes.values()
         largest = max((outcome.total or 0 for outcome in outcomes), default=0)
         if self._roots:
-            return max(self.index.estimate(), largest), True
+            return max(min(self.index.estimate(), len(self.index) + self._history.to_come()), largest), True
         # Menus part the records, so none is listed twice; only capped lists hide any.
         split = {outcome.query.without(name) for outcome in outcomes for name, _ in outcome.query.choices}
         ends = (outcome for outcome in outcomes if outcome.query not in split)
@@ -200,9 +223,10 @@ class Planner:
 
     def _adaptively(self) -> Iterator[Query | Forecast]:
         while True:
+            yield from self._commonest_words()
             while not self._is_dry() and (forecast := self._forecaster.best()):
                 yield forecast
-            if self._is_redundant:
+            if self._is_redundant or (self._is_complete and self._is_dry()):
                 return
             before = self._history.totals[-1]
             for query in self._fresh_starts():
@@ -210,9 +234,18 @@ class Planner:
                 yield query
                 if had_none and len(self.index) and len(query.text.rstrip("*")) > 1:
                     break
-            if self._history.totals[-1] - before <= (self._tolerance if self._is_dry() else 0):
-                if not (self.index and not self._is_dry() and self._forecaster.best()):
-                    return
+            gain = self._history.totals[-1] - before
+            if gain <= self._tolerance if self._is_dry() else not gain and not self._forecaster.best():
+                return
+
+    def _commonest_words(self) -> Iterator[Query]:
+        """A word that most records hold lists them all without repeats, if the site has no cap."""
+        for _ in range(_OPENERS):
+            lengths = [outcome.rows for outcome in self.ledger.outcomes.values() if outcome.rows]
+            if self.ledger.cap or not lengths or len(lengths) > _OPENERS + 3 or max(lengths) >= 200:
+                return
+            queries = map(self.first.with_word, self.index.commonest(10))
+            yield from islice((query for query in queries if query not in self.ledger.outcomes), 1)
 
     def _fresh_starts(self) -> Iterator[Query]:
         """Ways to reach records that share no word with those found."""
@@ -235,7 +268,8 @@ class Planner:
 
     @property
     def _tolerance(self) -> float:
-        return P["tol"] * len(self.index)
+        # A large collection hides whole series, each of which turns up all at once, so it is given longer.
+        return min(_DRY_SHARE * len(self.index), math.sqrt(len(self.index)) / 14)
 
     @property
     def _is_redundant(self) -> bool:
@@ -257,6 +291,9 @@ class Planner:
     def _is_dry(self) -> bool:
         if self._is_redundant:
             return True
-        is_complete = self.stated_total == len(self.index) and len(self._roots) == 1
-        window = 10 if is_complete else 40 + 2 * len(self._roots) + len(self.index) // int(P["w"])
+        window = 10 if self._is_complete else 40 + 2 * len(self._roots) + len(self.index) // 100
+        if len(self._history.totals) <= window or self._history.lately(window) > self._tolerance:
+            return False
+        if not self._is_complete and self.index.estimate() > 1.01 * len(self.index) + 1:
+            window *= 3
         return len(self._history.totals) > window and self._history.lately(window) <= self._tolerance

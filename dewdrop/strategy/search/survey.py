@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from urllib.parse import parse_qsl, urlsplit
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from dewdrop import urls
 from dewdrop.extract.forms import BUTTONS, Form, Kind
@@ -60,15 +60,25 @@ def with_tokens_of(form: Form, latest: Form) -> Form:
     return structs.replace(form, controls=controls)
 
 
-def is_submission(url: str, form: Form) -> bool:
-    """Whether an address is one that the form could have made."""
-    parts = urlsplit(url)
-    boxes = {box.name for box in form.of_kind(Kind.TEXT)}
-    names = {name for name, _ in parse_qsl(parts.query, keep_blank_values=True)}
-    is_filled = bool(names & (boxes or {menu.name for menu in form.of_kind(Kind.MENU)}))
-    if not boxes and not names <= {control.name for control in form.controls}:
-        return False
-    return is_filled and parts.path == urlsplit(form.action).path
+class Endpoint(Struct, frozen=True):
+    """Where a form is sent, and the fields that make an address one of its searches."""
+
+    path: str
+    boxes: frozenset[str]
+    menus: frozenset[str]
+    names: frozenset[str]
+
+    @classmethod
+    def of(cls, form: Form) -> "Endpoint":
+        groups = (form.of_kind(Kind.TEXT), form.of_kind(Kind.MENU), form.controls)
+        return cls(urlsplit(form.action).path, *(frozenset(control.name for control in group) for group in groups))
+
+    def made(self, url: str) -> bool:
+        parts = urlsplit(url)
+        if parts.path != self.path:
+            return False
+        names = {name for name, _ in parse_qsl(parts.query, keep_blank_values=True)}
+        return bool(names & self.boxes if self.boxes else names & self.menus and names <= self.names)
 
 
 class Survey:

@@ -93,6 +93,6 @@ SIDE_LINK = re.compile(
     r"drucken|bearbeiten|merken|bestellen|imprimer|modifier|exporter|ajouter .{0,30})"
 )
 SIDE_ACTION = _any_of(
-    r"edit history revisions? diff backlink export\w* cite citation print\w* email share bookmark basket cart add\w{0,8} "
+    r"edit history revisions? diff backlink export\w* cite citation print\w* email share bookmark basket cart add addto\w* "
     r"delete remove log_(?:in|out) register subscribe reserve hold order request marc\w* bibtex ris endnote rss atom feed"
 )

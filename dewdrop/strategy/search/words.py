@@ -8,7 +8,7 @@ from itertools import islice
 from dewdrop.extract.results_outline import masked
 from dewdrop.model import Document
 
-MAX_RECORD_WORDS = 1000
+MAX_RECORD_WORDS = 3000
 DICTIONARY_SIZE = 30_000
 _STOP_WORDS = 100
 
