@@ -34,7 +34,7 @@ def _is_name(name: str) -> bool:
     if not 2 <= len(name) <= MAX_NAME_CHARACTERS or name.count(" ") >= MAX_NAME_WORDS or _NOT_IN_NAMES.search(name):
         return False
     uncased = name.lower() == name.upper()
-    return any(map(str.isalpha, name)) and (uncased or (name != name.lower() and len(name) > 2) or name.isupper())
+    return sum(map(str.isalpha, name)) > 1 and (uncased or (name != name.lower() and len(name) > 2) or name.isupper())
 
 
 def _trim(text: str, start: int, end: int, language: str) -> tuple[int, int]:

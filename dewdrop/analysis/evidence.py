@@ -23,7 +23,7 @@ from dewdrop.analysis.name_words import (
     RANKS,
     TITLES,
 )
-from dewdrop.analysis.wordnet import NOUN, wordnet
+from dewdrop.analysis.wordnet import NOUN, VERB, wordnet
 
 PERSON, PLACE, ORGANISATION, OTHER = Kind.PERSON, Kind.PLACE, Kind.ORGANISATION, Kind.OTHER
 Votes = tuple[float, ...]
@@ -33,13 +33,14 @@ WEAK, FAIR, STRONG, DECISIVE = 0.7, 1.1, 1.5, 2.0
 _KIND_OF_SORT = {sorts.PERSON: PERSON, sorts.LOCATION: PLACE, sorts.OBJECT: PLACE, sorts.GROUP: ORGANISATION}
 _GENERIC = CALENDAR | TITLES | RANKS | PLACE_OPENERS | HONOURS | set(HEADS)
 _PEOPLES = ("an", "ish", "ese", "er", "ch", "i")
-_CAMEL_CASE = re.compile(r"(?<!\bMc)(?<!\bMac)(?<!\bFitz)(?<!\b[DLV][aeiu])(?<=[a-z])[A-Z]")
+_CAMEL_CASE = re.compile(r"(?<!\bMc)(?<!\bMac)(?<!\bFitz)(?<!\b[DLV][aeiu])(?<=[a-z])[A-Z]|[A-Z]{2}[a-z]")
 _NUMBERED = re.compile(r"\d(?!\d*(?:st|nd|rd|th) )|\b(?=[CL])[CLXVI]{3,}$")
 _HEAD = re.compile(r"(\w+)\.?(?: (?:of|for|on|in|at) .*)?$")
 _BEFORE = re.compile(r"(?:([\w-]+) )?([\w-]+)\.? $")
 _DEFINED = re.compile(r"(?: \([^()]*\))?(?: is| was| are| were|,) an? ([\w -]+)")
 _OF_A_PERSON = re.compile(r"(?:,? who\b| said| wrote| died| married| was born| \((?:born|b\.|\d{4} ?[-–] ?\d{4}))")
 _NEXT_NAME = re.compile(r", ([A-Z][a-z]+(?: [A-Z][a-z]+)?)")
+_NEXT_WORD = re.compile(r"[ -]([a-z]+)\b")
 _INITIAL = re.compile(r"(?:[A-Z]\.)+|[A-Z]")
 
 
@@ -100,7 +101,7 @@ def _listed_kinds(name: str) -> tuple[Kind, ...]:
 def _is_well_known(word: str) -> bool:
     from wordfreq import zipf_frequency
 
-    return bool(zipf_frequency(word, "en") >= 3.3)
+    return bool(zipf_frequency(word, "en") >= (3.3 if len(word) > 2 else 4.3))
 
 
 @lru_cache(maxsize=50_000)
@@ -108,10 +109,8 @@ def from_wording(name: str) -> Votes:
     votes = [0.0] * 4
     if name.isupper() and len(name) > 5 and _listed_kinds(name.title()):
         name = name.title()
-    if _NUMBERED.search(name):
-        votes[OTHER] += STRONG
-    if _CAMEL_CASE.search(name) and not _is_well_known(name):
-        votes[OTHER] += FAIR
+    if _NUMBERED.search(name) or (_CAMEL_CASE.search(name) and (name[1].isupper() or not _is_well_known(name))):
+        votes[OTHER] += DECISIVE
     for kind, vote in _from_phrase(name) if " " in name else _from_word(name):
         votes[kind] += vote
     return tuple(votes)
@@ -151,7 +150,8 @@ def _from_phrase(name: str) -> Iterator[tuple[Kind, float]]:
     kind = OTHER if HEADS.get(last) == OTHER else HEADS.get(head[1].lower()) if head else None
     starts_like_a_person = is_forename(words[0]) or _INITIAL.fullmatch(words[0])
     like_a_person = starts_like_a_person and all(word[0].isupper() or word in PARTICLES for word in words)
-    if words[-1].istitle() and len(last) > 1 and last in stop_words("en") and not is_forename(words[0]):
+    is_command = name.isupper() and (first in stop_words("en") or wordnet().usual_part(first) == VERB)
+    if is_command or (words[-1].istitle() and last in stop_words("en") and last[1:] and not is_forename(words[0])):
         yield OTHER, DECISIVE
     elif like_a_person and (kind is None or (len(words) == 2 and kind == PLACE)):
         yield PERSON, FAIR if ordinary[-1] else DECISIVE
@@ -167,6 +167,8 @@ def _from_phrase(name: str) -> Iterator[tuple[Kind, float]]:
         yield OTHER, FAIR
     elif ordinary[-1]:
         yield PERSON, -WEAK
+    elif name.istitle() and not any(ordinary) and resembles(words[-1]) == PERSON:
+        yield PERSON, FAIR
 
 
 @lru_cache(maxsize=20_000)
@@ -178,6 +180,15 @@ def _kind_named_by(noun: str) -> Kind | None:
         return HEADS[noun]
     sort = next((sense.sort for sense in wordnet().senses(noun, NOUN) if noun in sense.words), None)
     return OTHER if sort == sorts.COMMUNICATION else _KIND_OF_SORT.get(sort or 0)
+
+
+def _describes_something(after: str) -> bool:
+    """As the initials do in "WAL file" and "PL/SQL", and do not in "the BBC said"."""
+    word = _NEXT_WORD.match(after)
+    if not word or word[1] in stop_words("en"):
+        return after.startswith("/")
+    noun = wordnet().lemma(word[1])
+    return wordnet().usual_part(noun) == NOUN and _kind_named_by(noun) in (None, OTHER)
 
 
 def from_context(text: str, start: int, end: int) -> Votes:
@@ -202,7 +213,16 @@ def from_context(text: str, start: int, end: int) -> Votes:
     if (name := text[start:end]).istitle() and " " not in name and is_ordinary(name):
         inside = before[-2:-1].islower() or before.endswith((", ", "; "))
         votes[PLACE] += STRONG + 0.1 if inside and PLACE in _listed_kinds(name) else WEAK * inside * 0.8
-        votes[ORGANISATION] += WEAK * (inside and _is_well_known(name) and not wordnet().uses(name.lower()))
+        votes[ORGANISATION] += WEAK * (
+            inside and _is_well_known(name) and not wordnet().uses(wordnet().lemma(name.lower()))
+        )
+    elif (
+        name.isupper()
+        and name.isalpha()
+        and not _listed_kinds(name)
+        and (_describes_something(after) or before.endswith((" a ", " an ")))
+    ):
+        votes[OTHER] += DECISIVE
     if before.endswith(('"', "“", '" ')) and after.lstrip(" ,.").startswith(('"', "”")):
         votes[OTHER] += STRONG
     if _OF_A_PERSON.match(after):

@@ -108,7 +108,8 @@ def _is_debris(written: str, frequency: float, language: str) -> bool:
     if len(written) < (4 if frequency > 2.5 or written.istitle() else 6) or _STUTTER.search(lower):
         return True
     if "-" in written:
-        return not all(_frequency(part, language) > 3 for part in lower.split("-"))
+        parts = written.split("-")
+        return len(parts) > 2 or not all(part.islower() and _frequency(part, language) > 3 for part in parts)
     if not (written.islower() or written.istitle()) and (written[0].islower() or frequency < 2):
         return True
     meant = (lower[: m.start()] + right + lower[m.end() :] for seen, right in _MISREAD for m in seen.finditer(lower))

@@ -15,7 +15,7 @@ _PLACE_HEADS = words("""
 """)
 _ORGANISATION_HEADS = words("""
     academy administration agency airlines airways alliance archive archives army assembly association authority band
-    bank battalion board brigade bros brotherhood brothers bureau choir club co college command commission committee
+    bank battalion board brigade bros brotherhood brothers bureau choir club co college commission committee
     company congress consortium corp corporation corps council department division exchange fc federation force
     foundation fund galleries gallery gmbh government group guild hospital inc industries infirmary institute
     institution laboratories laboratory league libraries library limited llc ltd ministry museum museums navy

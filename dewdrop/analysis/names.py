@@ -88,7 +88,8 @@ class Register:
 
     def _verdict(self, key: str, is_plain_word: Callable[[str], bool]) -> Verdict:
         totals, words = list(self._votes[key]), key.split()
-        if len(words) == 1 and is_plain_word(key) and _kind(totals)[0] != Kind.PLACE:
+        is_plain = all(is_plain_word(word) or is_plain_word(word.removesuffix("s")) for word in words)
+        if is_plain and _kind(totals)[0] != Kind.PLACE:
             totals[Kind.OTHER] += round(10 * FAIR * totals[-1])
         elif key in self._people and any(vote > 0 for vote in totals[: Kind.OTHER]):
             totals[Kind.PERSON] += round(10 * WEAK * totals[-1])

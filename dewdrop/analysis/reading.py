@@ -11,8 +11,9 @@ from dewdrop.analysis.dates import find_dates
 from dewdrop.analysis.duplicates import distinguishing_marks
 from dewdrop.analysis.keywords import Term, count_terms
 from dewdrop.analysis.mentions import Mention, find_mentions
-from dewdrop.analysis.models import Kind, Span, find_spans, recogniser_for
+from dewdrop.analysis.models import Kind, Span
 from dewdrop.analysis.names import name_parts
+from dewdrop.analysis.spans import find_spans, recogniser_for
 from dewdrop.analysis.stated import stated_dates, stated_names
 from dewdrop.model import Block, Meta
 

@@ -11,7 +11,7 @@ from dewdrop.analysis import friendly
 from dewdrop.analysis.dates import find_dates
 from dewdrop.analysis.keywords import count_terms
 from dewdrop.analysis.languages import detect
-from dewdrop.analysis.models import MAX_PASSAGE, sentences
+from dewdrop.analysis.spans import MAX_PASSAGE, sentences
 from dewdrop.analysis.synonyms import find_synonyms
 
 
