@@ -142,7 +142,7 @@ class FocusOptions(Specification, FocusCrawlOptions, SpiderOptions):
     file: str = _field("", "FILE", "A crawl specification in TOML.")
 
     def specification(self, earlier: Specification | None = None) -> Specification:
-        """A file replaces the earlier specification, and flags amend either. Seeds on the command line join a file's."""
+        """A file replaces the earlier specification, and flags amend either. Typed seeds join a file's."""
         base = read_specification(self.file) if self.file else earlier.given() if earlier else {}
         typed = [*self.seeds, *self.url]
         seeds = list(dict.fromkeys([*(base.get("seeds", []) if self.file or not typed else []), *typed]))

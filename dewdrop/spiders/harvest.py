@@ -18,13 +18,17 @@ class HarvestSpider(QueueSpider[HarvestOptions]):
     name = "harvest"
     options_type = HarvestOptions
     side_by_side = 4
+    shares_workspace = True
 
     def plan(self) -> list[Guide]:
         targets, crawls = Targets(self.workspace), self.workspace.crawls
         with self.workspace.transaction():
             chosen = choose(self.options, targets)
             for stored in chosen:
-                crawl = crawls.get(CRAWL_PREFIX + stored.target.name)
+                name = CRAWL_PREFIX + stored.target.name
+                if not self.workspace.locks.claim(name):
+                    continue
+                crawl = crawls.get(name)
                 # A refresh that was cut off is resumed, not begun again.
                 if crawl and (stored.status != Status.UNFINISHED or (self.options.refresh and crawl.ended)):
                     crawls.next_round(crawl)
@@ -38,6 +42,6 @@ class HarvestSpider(QueueSpider[HarvestOptions]):
         guides = [guide for guide in self.frontiers if isinstance(guide, TargetGuide)]
         troubled = [guide for guide in guides if guide.failure or guide.status in (Status.BROKEN, Status.FAILED)]
         if troubled and len(troubled) == len(guides):
-            raise DewdropError("\n".join(guide.crawl.message for guide in troubled))
+            raise DewdropError("\n".join(guide.failure or guide.crawl.message for guide in troubled))
         if not self._suggesting and not self.workspace.catalogue.count():
             super().conclude()

@@ -38,6 +38,7 @@ class TargetGuide(Guide):
         super().__init__(spider, CRAWL_PREFIX + self.target.name, self.target.url)
         self.refresh = False  # The spider has begun the rounds of all its targets together.
         self.status = Status.UNFINISHED
+        self._targets = Targets(self.workspace)
         self._ever_worthless = Platforms()
         self._patterns: dict[int, Pattern] = {}
         self._replacements: Counter[str] = Counter()
@@ -71,6 +72,14 @@ class TargetGuide(Guide):
         if task.kind == "browser" or task.data.get("start"):
             return None
         return Problem(Reason.NOT_TEXT) if names_no_text(task.url) else self._ever_worthless.refusal(task.url, 1)
+
+    def obsolete(self, task: Task) -> Problem | None:
+        """An institution changes only its own records. The workspace's owner may also box those of a site crawl."""
+        holder = self._targets.holder(self.key(task.url)) if task.kind != LISTING else None
+        if not holder or holder.crawl == self.name or holder.institution == self.target.institution:
+            return None
+        is_taken = holder.institution or self._public_only
+        return Problem(Reason.NOT_CHOSEN, "its record is another institution's") if is_taken else None
 
     def validators(self, task: Task) -> dict[str, str]:
         return {} if self.target.index_only else super().validators(task)
@@ -124,6 +133,8 @@ class TargetGuide(Guide):
             self.record(
                 visit, page, document, institution=self.target.institution, content_type=self.target.content_type
             )
+        if visit.finds and not self._targets.holder(key := visit.finds[0].key):
+            visit.writes.append(partial(self._targets.adopt, key, self.crawl))
 
     def _holds_back(self, visit: Visit, document: Document) -> bool:
         """A redesign can put a menu where the box was. A wholly new text is believed once no other page has it."""
@@ -217,4 +228,4 @@ class TargetGuide(Guide):
             verb = "is broken" if self.status == Status.BROKEN else "failed"
             self.crawl.message = f"The target {self.target.name} {verb}. {message}"
             self.failure = self.failure and self.crawl.message
-        Targets(self.workspace).end(self.target.name, self.status, message, self.crawl.started)
+        self._targets.end(self.target.name, self.status, message, self.crawl.started)

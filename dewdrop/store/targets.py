@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct
 from sqlalchemy import JSON, Boolean, Column, Table, Text, delete, func, select, update
@@ -10,6 +10,7 @@ from sqlalchemy import JSON, Boolean, Column, Table, Text, delete, func, select,
 from dewdrop.errors import UsageError
 from dewdrop.model import now
 from dewdrop.options.targets import Target
+from dewdrop.store.crawls import Crawl
 from dewdrop.store.database import Row
 from dewdrop.store.schema import Moment, crawls, metadata, records, tasks, text_column
 
@@ -46,6 +47,11 @@ class Status(StrEnum):
     """The site answers, but the settings no longer fit it."""
     FAILED = "failed"
     """The site did not answer, or refused."""
+
+
+class Holder(NamedTuple):
+    crawl: str
+    institution: str
 
 
 class StoredTarget(Struct, kw_only=True):
@@ -141,6 +147,17 @@ class Targets:
                     self._workspace.records.mark_gone(key, crawl)
                 self._db.write(delete(tasks).where(tasks.c.crawl == crawl.name))
                 self._db.write(update(crawls).where(crawls.c.name == crawl.name).values(message=""))
+
+    def holder(self, key: str) -> Holder | None:
+        """Who has the record of this key. One that is gone, as when its target was removed, is nobody's."""
+        query = select(records.c.crawl, records.c.institution).where(records.c.key == key, ~records.c.gone)
+        return Holder(*row) if (row := self._db.row(query)) else None
+
+    def adopt(self, key: str, crawl: Crawl) -> None:
+        """Give a record that is nobody's to this crawl, which will count it and notice when it goes."""
+        rounds = dict.fromkeys(("first_round", "changed_round", "seen_round"), crawl.round)
+        others = (records.c.key == key) & (records.c.crawl != crawl.name)
+        self._db.write(update(records).where(others).values(crawl=crawl.name, **rounds))
 
     def begin(self, name: str) -> None:
         self._db.write(update(targets).where(targets.c.name == name).values(status=Status.UNFINISHED.value, message=""))

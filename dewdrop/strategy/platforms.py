@@ -14,7 +14,6 @@ from dewdrop.model import Document, Problem, Reason
 from dewdrop.urls import MAX_LENGTH, plain, site_of
 
 EVERYWHERE = "everywhere"
-_ASSET_TAGS = ("link", "script", "img")
 
 
 class Verdict(Enum):
@@ -26,16 +25,16 @@ class Verdict(Enum):
 class _Written(msgspec.Struct, forbid_unknown_fields=True):
     generator: str = ""
     title: str = ""
-    assets: str = ""
+    signs: list[str] = []
     worthless: list[str] = []
     repeated: list[str] = []
     favoured: list[str] = []
 
 
 class _Rules(NamedTuple):
+    signs: list[str]
     generator: re.Pattern[str]
     title: re.Pattern[str]
-    assets: re.Pattern[str]
     worthless: re.Pattern[str]
     repeated: re.Pattern[str]
     favoured: re.Pattern[str]
@@ -48,7 +47,10 @@ def _any_of(patterns: str | list[str]) -> re.Pattern[str]:
 @cache
 def _rules() -> dict[str, _Rules]:
     written = msgspec.toml.decode((files(__package__) / "platforms.toml").read_bytes(), type=dict[str, _Written])
-    return {name: _Rules(*map(_any_of, msgspec.structs.astuple(rules))) for name, rules in written.items()}
+    return {
+        name: _Rules(rules.signs, *(_any_of(getattr(rules, field)) for field in _Rules._fields[1:]))
+        for name, rules in written.items()
+    }
 
 
 def _as_matched(url: str) -> str:
@@ -62,13 +64,14 @@ def recognise(url: str, document: Document) -> set[str]:
     """The platforms that a page shows signs of."""
     site = site_of(url)
     generators = [meta.value for meta in document.metadata if meta.name.lower() == "generator"]
-    assets = [_as_matched(link.url) for link in document.links if link.tag in _ASSET_TAGS and site_of(link.url) == site]
+    hosts = (f"//{site}/", f"//www.{site}/")
+    addresses = " ".join(link.url for link in document.links if link.url.startswith(hosts, link.url.find("/")))
     return {
         name
         for name, rules in _rules().items()
         if rules.title.search(document.title)
         or any(map(rules.generator.search, generators))
-        or any(map(rules.assets.search, assets))
+        or any(sign in addresses for sign in rules.signs)
     }
 
 

@@ -11,7 +11,7 @@ import msgspec
 
 from dewdrop.cli.arguments import given, open_workspace, options_of, profile_option
 from dewdrop.cli.crawling import run_crawl
-from dewdrop.cli.display import printable
+from dewdrop.cli.display import printable, show_summary, showing_progress
 from dewdrop.errors import DewdropError, UsageError
 from dewdrop.options.base import flag
 from dewdrop.options.crawl import CrawlOptions
@@ -33,6 +33,7 @@ SHOWN_TEXT = 500
 @click.option("--list", "show", is_flag=True, help="Show the stored targets.")
 @click.option("--remove", metavar="NAME", help="Remove a target and withdraw its records.")
 @click.option("--publish", is_flag=True, help="Analyse and export afterwards.")
+@click.option("--scrapyd", metavar="URL,URL", help="Spread the targets over Scrapyd nodes that share --database.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result for a program to read.")
 @options_of(CrawlOptions, leave=["depth"])
 @profile_option
@@ -43,6 +44,7 @@ def command(
     show: bool,
     remove: str | None,
     publish: bool,
+    scrapyd: str | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -62,7 +64,7 @@ def command(
     elif show or remove:
         _manage(options, remove, as_json)
     else:
-        _harvest(options, flags, publish, as_json)
+        _harvest(options, flags, publish, scrapyd, as_json)
 
 
 def _one_target(options: HarvestOptions) -> Target:
@@ -127,7 +129,7 @@ def _manage(options: HarvestOptions, remove: str | None, as_json: bool) -> None:
         _show([stored for stored in chosen if stored.is_due or not options.due], as_json)
 
 
-def _harvest(options: HarvestOptions, flags: dict[str, Any], publish: bool, as_json: bool) -> None:
+def _harvest(options: HarvestOptions, flags: dict[str, Any], publish: bool, scrapyd: str | None, as_json: bool) -> None:
     from dewdrop.store.targets import Targets
     from dewdrop.store.workspace import Workspace
 
@@ -140,7 +142,14 @@ def _harvest(options: HarvestOptions, flags: dict[str, Any], publish: bool, as_j
                 return
     folder = Path(flags["workspace"]) if flags["workspace"] else options.folder()
     try:
-        run_crawl("harvest", flags, publish)
+        if scrapyd:
+            from dewdrop.jobs import cluster
+
+            with showing_progress() as progress:
+                cluster.harvest(HarvestOptions.parse(given(flags)), scrapyd.split(","), progress, publish)
+            show_summary(folder)
+        else:
+            run_crawl("harvest", flags, publish)
     except UsageError:
         raise
     except DewdropError:
