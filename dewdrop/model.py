@@ -10,7 +10,7 @@ from enum import StrEnum
 from hashlib import blake2b
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, msgpack
 
 Progress = Callable[[str, int, int | None], None]
 """Told what is being done, how much of it is done, and how much there is in all if that is known.
@@ -168,6 +168,14 @@ class Document(Struct, omit_defaults=True):
     @property
     def text(self) -> str:
         return "\n".join(block.text for block in self.blocks)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Between processes, this is many times quicker than pickling each block and link.
+        return _unpack_document, (msgpack.encode(self),)
+
+
+def _unpack_document(packed: bytes) -> Document:
+    return msgpack.decode(packed, type=Document)
 
 
 class Task(Struct, kw_only=True):

@@ -21,10 +21,4 @@ def run_crawl(spider: str, flags: Mapping[str, Any], publish: bool = False) -> P
 def crawl_site(flags: Mapping[str, Any], publish: bool) -> Path:
     """Links, then search forms."""
     options = SiteOptions.parse(given(flags))
-    return run_crawl(
-        "site"
-        if options.forms == "off" or not (Path(__file__).parents[1] / "spiders/deepweb.py").exists()
-        else "deepweb",
-        flags,
-        publish,
-    )
+    return run_crawl("site" if options.forms == "off" else "deepweb", flags, publish)

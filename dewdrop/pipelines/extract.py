@@ -1,6 +1,7 @@
 """Reads each page in a worker process, and has its guide say what it yields."""
 
 import logging
+from concurrent.futures import BrokenExecutor
 
 from pebble import ProcessExpired
 
@@ -34,15 +35,17 @@ class ExtractPipeline(Component):
             visit.fail(refusal.problem)
         except TimeoutError:
             visit.fail(Problem(Reason.TOO_LARGE, "reading it took longer than --timeout"))
+        except BrokenExecutor as error:
+            raise DewdropError("The processes that read pages could not be started.") from error
         except Exception as error:
             logger.debug("Reading %s failed.", visit.task.url, exc_info=True)
             visit.finds.clear()
             visit.writes.clear()
-            visit.fail(
-                Problem(
-                    Reason.UNREADABLE, "it crashed the reader" if isinstance(error, ProcessExpired) else repr(error)
-                )
-            )
+            crashed = isinstance(error, ProcessExpired)
+            visit.fail(Problem(Reason.UNREADABLE, "it crashed the reader" if crashed else repr(error)))
+            if crashed and not visit.task.attempts:
+                # The page may not be to blame, as when the system runs short of memory.
+                visit.task.attempts, visit.state = 1, State.QUEUED
 
     async def _examine(self, visit: Visit) -> None:
         guide, pages = visit.guide, self.spider.workspace.pages

@@ -8,8 +8,8 @@ from dewdrop.store.pages import StoredPage
 
 class StorePipeline(Component):
     def process_item(self, visit: Visit) -> Visit:
-        # After an abort the task keeps its lease, and the next run does it again.
-        if not self.spider.error:
+        # The signal that stops a job may have ended its worker too. The task keeps its lease for the next run.
+        if not self.spider.error and not self.spider.job.stopping:
             try:
                 with self.spider.workspace.transaction():
                     self._store(visit)

@@ -16,7 +16,7 @@ from dewdrop.store.notes import WORKSPACE
 from dewdrop.strategy import missing, start
 from dewdrop.strategy.links import is_navigation
 from dewdrop.strategy.platforms import Verdict
-from dewdrop.strategy.traps import SUSPECT_RUN, Traps, repeats_itself, turns_page
+from dewdrop.strategy.traps import PATIENCE, SUSPECT_RUN, Traps, repeats_itself, shape_of, turns_page
 from dewdrop.urls import Scope, key_of, site_of, typed_address
 
 logger = logging.getLogger(__name__)
@@ -177,9 +177,12 @@ class LinkGuide(ScopedGuide):
         inside = [link for link in new if link.url in self.scope]
         barren = self._traps.is_barren(page.url, document)
         run = task.data.get("barren", 0) + 1 if barren else 0
-        data = {name: value for name, value in (("barren", run), ("hidden", task.data.get("hidden"))) if value}
+        # A book can be paged through for long, but not for ever, without listing anything.
+        idle = task.data.get("idle", 0) + 1 if len({shape_of(link.url) for link in inside}) < 2 else 0
+        notes = (("barren", run), ("idle", idle), ("hidden", task.data.get("hidden")))
+        data = {name: value for name, value in notes if value}
         for link in new:
-            depth = task.depth + (not turns_page(page.url, link, inside, barren))
+            depth = task.depth + (idle > PATIENCE or not turns_page(page.url, link, inside, barren))
             problem = None
             if document.nofollow and not self.spider.options.ignore_robots:
                 problem = Problem(Reason.NOFOLLOW)
