@@ -32,8 +32,10 @@ def _table(names: list[str], terms: Iterable[Iterable[Any]]) -> Iterator[str]:
         yield "  ".join(map(str.ljust, row, widths)).rstrip() + "\n"
 
 
-def write_answer(answer: QuerySolutions | QueryBoolean | QueryTriples, form: str, output: BinaryIO) -> None:
-    """JSON is the standard's: SPARQL results, or JSON-LD where the answer is triples."""
+def write_answer(
+    answer: QuerySolutions | QueryBoolean | QueryTriples, form: str, output: BinaryIO, order: list[str]
+) -> None:
+    """Columns named in `order` come first. JSON is SPARQL's own, or JSON-LD where the answer is triples."""
     if form == "json":
         if isinstance(answer, QueryTriples):
             answer.serialize(output, RdfFormat.JSON_LD)
@@ -45,7 +47,9 @@ def write_answer(answer: QuerySolutions | QueryBoolean | QueryTriples, form: str
     elif isinstance(answer, QueryTriples):
         _write_rows(["subject", "predicate", "object"], answer, form, output)
     else:
-        _write_rows([variable.value for variable in answer.variables], answer, form, output)
+        given = [variable.value for variable in answer.variables]
+        names = [name for name in dict.fromkeys(order + given) if name in given]
+        _write_rows(names, ([row[name] for name in names] for row in answer), form, output)
 
 
 def _write_rows(names: list[str], rows: Iterable[Any], form: str, output: BinaryIO) -> None:

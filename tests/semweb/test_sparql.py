@@ -7,11 +7,10 @@ from pyoxigraph import RdfFormat, parse
 
 from dewdrop.errors import UsageError
 from dewdrop.export.nquads import write_nquads
-from dewdrop.export.sparql_results import write_answer
 from dewdrop.extract.rdf_graph import graph_of
 from dewdrop.model import no_progress
 from dewdrop.options.semweb import PREFIXES
-from dewdrop.stages.sparql import answer
+from dewdrop.stages.sparql import print_answer
 from dewdrop.stages.sparql_index import FOLDER
 from dewdrop.store.graphs import Graphs
 from dewdrop.store.history import History
@@ -30,8 +29,7 @@ def fetched(workspace, url, status, **fields):
 
 def printed(workspace, query, form="csv"):
     output = io.BytesIO()
-    with answer(workspace, query) as answered:
-        write_answer(answered, form, output)
+    print_answer(workspace, query, form, output)
     return output.getvalue().decode()
 
 
@@ -128,6 +126,14 @@ def test_text_stays_text_in_each_form(workspace):
     assert json.loads(printed(workspace, query, "json"))["results"]["bindings"][0]["text"]["value"] == "=1+1\n\x1b[2J é"
     assert rows(workspace, "CONSTRUCT WHERE { ?s <http://x/q> ?o }") == [["http://x/s", "http://x/q", "-5"]]
     assert json.loads(printed(workspace, "DESCRIBE <http://x/s>", "json"))[0]["@id"] == "http://x/s"
+
+
+def test_select_all_keeps_the_order_of_the_query(workspace):
+    assert printed(workspace, "SELECT * { ?s ?p ?o }") == "s,p,o\r\n"
+
+
+def test_a_long_chain_does_not_overflow_the_stack(workspace):
+    assert printed(workspace, f"ASK {{ FILTER({'+'.join('1' * 12_000)} = 12000) }}") == "true\n"
 
 
 def test_smushing(workspace, tmp_path):

@@ -25,8 +25,7 @@ def command(query: str, workspace: str | None, database: str | None, form: str) 
 
     QUERY is SPARQL, or a file that holds it. Each source is a named graph.
     """
-    from dewdrop.export.sparql_results import write_answer
-    from dewdrop.stages.sparql import answer
+    from dewdrop.stages.sparql import print_answer
 
     # Unlike Path.exists, this takes a query that is too long to be a file's name.
     if os.path.exists(query) or not re.search(r"[{<]|^\s*(?:select|ask|construct|describe)\s", query, re.I):  # noqa: PTH110
@@ -34,5 +33,5 @@ def command(query: str, workspace: str | None, database: str | None, form: str) 
     # Python's handlers would wait for the engine, however long it takes. The index survives a kill.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
-    with open_workspace(workspace, database) as opened, answer(opened, query) as answered:
-        write_answer(answered, form, sys.stdout.buffer)
+    with open_workspace(workspace, database) as opened:
+        print_answer(opened, query, form, sys.stdout.buffer)
