@@ -89,7 +89,7 @@ def _run(process: AsyncCrawlerProcess, spider_type: type[QueueSpider[Any]], job:
     if isinstance(spider, QueueSpider):
         spider.workers.close()
     if job.stopping:
-        reactor.getThreadPool().stop()  # type: ignore[attr-defined]
+        reactor.getThreadPool().stop()  # type: ignore[misc]
         raise Interrupted(STOPPED)
     crawl.result()
     if isinstance(spider, QueueSpider) and spider.error:
