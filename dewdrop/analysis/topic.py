@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 import simplemma
 import wordfreq
@@ -55,7 +56,10 @@ class Topic:
         self.language = language
         self.weights = [*keywords.values(), *entities.values()]
         self._first_entity = len(keywords)
-        self._terms = [[set(lemmas(word, language)) for word in _WORD.findall(term)] for term in (*keywords, *entities)]
+        self._terms = [
+            [set(lemmas(word, language)) for word in _WORD.findall(normalize("NFKC", term))]
+            for term in (*keywords, *entities)
+        ]
         self._starting: dict[str, list[int]] = defaultdict(list)
         self._surnames: dict[str, int] = {}
         for number, words in enumerate(self._terms):

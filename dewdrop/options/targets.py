@@ -100,7 +100,7 @@ class TargetOptions(Options):
     @field_validator("name")
     @classmethod
     def _plain_name(cls, value: str) -> str:
-        if "," in value or not value.isprintable() or value.startswith("-"):
+        if re.search(r"^-|[,\x00-\x1f\x7f-\x9f]", value):
             raise ValueError("a name is one line, with no comma, that does not begin with a dash")
         return value
 

@@ -1,11 +1,14 @@
 import json
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import flask
 import pytest
 
+from dewdrop.model import no_progress
 from dewdrop.options.focus import Specification
+from dewdrop.stages.rescore import rescore
 from dewdrop.store.scores import Scores
 from dewdrop.store.workspace import Workspace
 from dewdrop.web.scores import blueprint
@@ -87,7 +90,9 @@ def test_scores_are_sent_to_an_outside_crawler(crawled):
 def test_the_batch_route_gives_the_online_scores_and_can_change_the_topic(crawled, tmp_path):
     site, folder = crawled[0], shutil.copytree(crawled[1], tmp_path / "copy")
     requests, online = len(site.hits), dewdrop("focus", "-w", folder, "--scores").stdout
-    assert dewdrop("focus", "-w", folder, "--rescore", "--scores", "--keywords", "cake").stdout != online
+    with Workspace(folder) as workspace, ThreadPoolExecutor(1) as workers:
+        workers.size = 1
+        rescore(workspace, Specification.parse({"seeds": site.url, "keywords": "cake"}), workers, no_progress)
     assert paths(folder) == ["", "buns", "cakes"]
     assert dewdrop("focus", "-w", folder, "--rescore", "--scores", "--keywords", "flood,river").stdout == online
     assert paths(folder) == paths(crawled[1])

@@ -27,7 +27,7 @@ def found(text, language, keywords=(), entities=()):
     [
         ("MICE were running in the Water Mills", "en", ["mouse", "run", "water mill"]),
         ("C++ is not a C# compiler", "en", ["c++", "c#"]),
-        ("Die HÄUSER an den Flüssen gingen unter", "de", ["haus", "Fluss", "gehen"]),
+        ("Die HÄUSER an den Flüssen gingen unter", "de", ["Ha\u0308user", "fluss", "gehen"]),
         ("Der Hochwasserschutz und das Rheinufer", "de", ["Hochwasser", "Ufer"]),
     ],
 )
