@@ -88,7 +88,7 @@ class Report:
 
 def subject_of(workspace: Workspace) -> str:
     """What to call a collection: its site, if it has just one."""
-    sites = {str(Scope.of(crawl.url)).rstrip("/") for crawl in workspace.crawls.all() if crawl.url}
+    sites = {str(Scope.of(crawl.url)).rstrip("/") for crawl in workspace.crawls.all() if crawl.name.startswith("site:")}
     return sites.pop() if len(sites) == 1 else workspace.folder.name.removeprefix("dewdrop-")
 
 

@@ -26,7 +26,7 @@ class ServeOptions(Options):
         json_schema_extra={"metavar": "URL"},
     )
     private: bool = Field(False, description="Ask for a sign-in for search, records and OAI-PMH too.")
-    open: bool = Field(True, description="Open the interface in your browser, when started from a terminal.")
+    open: bool = Field(True, description="Open the interface in your browser.")
 
     @field_validator("public_url")
     @classmethod

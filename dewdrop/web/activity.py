@@ -10,6 +10,7 @@ from dewdrop.errors import DewdropError
 from dewdrop.jobs.processes import last_lines
 from dewdrop.model import Reason
 from dewdrop.stages.summary import Summary, counted, summarise
+from dewdrop.store.searches import Searches
 from dewdrop.web.context import Answer, collection
 from dewdrop.web.shelf import Collection
 from dewdrop.web.wording import plainly
@@ -25,13 +26,15 @@ routes = Blueprint("activity", __name__)
 @dataclass
 class Activity:
     summary: Summary
-    state: Literal["new", "running", "stopping", "done", "stopped", "failed"] = "new"
+    state: Literal["new", "running", "stopping", "done", "paused", "stopped", "failed"] = "new"
     purpose: str = ""
     """crawl, analysis, or another spider's name."""
     message: str = ""
     step: str = "Starting"
     done: int = 0
     total: int | None = None
+    measure: str = ""
+    """Words for `done` and `total`, if the bare figures would mislead."""
     can_stop: bool = False
     log: list[str] = field(default_factory=list)
 
@@ -49,18 +52,20 @@ class Activity:
 
     @property
     def unfinished_crawl(self) -> bool:
-        crawls = [crawl for crawl in self.summary.crawls if _SCREENS.get(crawl.spider)]
-        cut_short = self.purpose == "crawl" and self.state == "stopped"
-        return cut_short or bool(self.summary.requests and any(not crawl.finished for crawl in crawls))
+        waiting = self.summary.queued and any(_SCREENS.get(crawl.spider) for crawl in self.summary.crawls)
+        return bool(waiting) or (self.purpose == "crawl" and self.state in ("stopped", "paused"))
 
     @property
     def heading(self) -> str:
         subject = self.purpose if self.purpose in ("crawl", "analysis", "harvest") else "job"
         if self.active:
             return "Stopping" if self.state == "stopping" else self.step
-        if self.state == "done" and self.purpose == "crawl" and self.unfinished_crawl:
-            return "The crawl has paused"
-        endings = {"done": "has finished", "stopped": "was stopped", "failed": "could not finish"}
+        endings = {
+            "done": "has finished",
+            "paused": "has paused",
+            "stopped": "was stopped",
+            "failed": "could not finish",
+        }
         return f"The {subject} {endings[self.state]}" if self.state in endings else "Ready"
 
     @property
@@ -85,6 +90,15 @@ class Activity:
         return f"Dewdrop found {counted(summary.records, 'record')}. Next, the analyser makes them discovery-friendly."
 
 
+def _measure_by_form(activity: Activity, chosen: Collection) -> None:
+    """A form's queue is always short, so only its records tell how much is left."""
+    if not (activity.summary.job and activity.summary.job.name == "deepweb" and activity.purpose == "crawl"):
+        return
+    forms = (form for form in Searches(chosen.workspace.db).reports() if form.searched and not form.stopped)
+    if form := next(forms, None):
+        activity.done, activity.total, activity.measure = form.records, form.total, f"This form: {form.completeness}"
+
+
 def activity_of(chosen: Collection) -> Activity:
     # Asked first, so that a job which ends meanwhile is not mistaken for one that never began.
     ours, launch = chosen.job.running, chosen.job.launch
@@ -97,14 +111,20 @@ def activity_of(chosen: Collection) -> Activity:
     elif job:
         activity.purpose = _SCREENS.get(job.name, job.name)
         activity.state = "stopped" if job.status == "running" else job.status
-        messages = [crawl.message for crawl in summary.crawls if _SCREENS.get(crawl.spider) == activity.purpose]
+        ended = [crawl for crawl in summary.crawls if crawl.ended and crawl.ended >= job.started]
+        ended = ended if activity.purpose == "crawl" else []
+        if activity.state == "done" and not all(crawl.finished for crawl in ended):
+            activity.state = "paused"
         if not ours and activity.state != "stopped":
-            activity.message = plainly(job.message or " ".join(dict.fromkeys(filter(None, messages))))
+            activity.message = plainly(
+                job.message or " ".join(dict.fromkeys(crawl.message for crawl in ended if crawl.message))
+            )
         if progress := job.progress:
             activity.step = progress["step"].partition(": ")[0]
             activity.done, activity.total = progress["done"], progress["total"]
     if ours or summary.state == "running":
         activity.state = "stopping" if ours and launch and launch.stopped else "running"
+        _measure_by_form(activity, chosen)
     lines = filter(None, map(_LOG_LINE.fullmatch, last_lines(chosen.workspace.log_file)))
     activity.log = [f"{line[1]}  {plainly(line[2][:400])}" for line in lines][-LOG_LINES:]
     return activity

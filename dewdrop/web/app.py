@@ -98,7 +98,6 @@ def create_app(shelf: Shelf, options: ServeOptions, secret: bytes) -> Flask:
         number="{:,}".format,
         web_address=escaping.web_address,
         language_tag=escaping.language_tag,
-        paragraphs=escaping.paragraphs,
         media_type=wording.media_type,
         plainly=wording.plainly,
     )

@@ -48,20 +48,22 @@ def _current() -> Collection | None:
     return collection() if COLLECTION_KEY in request.environ else named_collection()
 
 
+def _is_worth_listing(other: Collection) -> bool:
+    """A mistyped address leaves a collection with nothing in it."""
+    crawled_a_site = any(crawl.name.startswith("site:") for crawl in other.workspace.crawls.all())
+    return not crawled_a_site or bool(_sites(other)) or other.busy
+
+
 def _show(form: Form[SiteOptions], ask_to_join: bool = False) -> str:
     chosen = _current()
-    others = [] if chosen else [(other, other.workspace.catalogue.count()) for other in served().shelf.all()]
+    others = [] if chosen else filter(_is_worth_listing, served().shelf.all())
     return render_template(
         "crawler.html",
         form=form,
         more=MORE,
         ask_to_join=ask_to_join,
         activity=activity_of(chosen) if chosen else None,
-        shelved=[
-            (subject_of(other.workspace), url_of(other), records, other.busy)
-            for other, records in others
-            if records or other.busy or not other.workspace.crawls.all()
-        ],
+        shelved=[(subject_of(x.workspace), url_of(x), x.workspace.catalogue.count(), x.busy) for x in others],
     )
 
 

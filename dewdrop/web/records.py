@@ -7,7 +7,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from markupsafe import Markup
 
 from dewdrop.analysis.queries import Snippet
-from dewdrop.export.escaping import one_line
+from dewdrop.export.escaping import one_line, paragraphs
 from dewdrop.model import Correction, Record
 from dewdrop.store.curation import Curation
 from dewdrop.store.search import FACETS, Facet
@@ -17,7 +17,7 @@ from dewdrop.web.wording import media_type
 PAGE_SIZE = 20
 FACET_SIZE, FACET_SHOWN = 25, 6
 MAX_QUERY, MAX_FILTERS, MAX_TITLE = 1000, 20, 1000
-MAX_TEXT_SHOWN = 100_000
+MAX_TEXT_SHOWN, MAX_ROWS = 100_000, 40
 MAX_NUMBER = 2**31 - 1
 FACET_LABELS: dict[Facet, str] = {
     "people": "People",
@@ -81,7 +81,13 @@ def _find(number: int) -> Record:
 def record(number: int) -> str:
     found = _find(number)
     correction = workspace().records.correction(number) if is_curator() else None
-    return render_template("record.html", record=found, correction=correction, longest=MAX_TEXT_SHOWN)
+    # A catalogue entry reads better as the table that it was, so its rows are taken out of the text.
+    lines = paragraphs(found.text[:MAX_TEXT_SHOWN])
+    labelled = {f"{meta.name}: {meta.value}": meta for meta in found.metadata if meta.source == "row"}
+    rows = [labelled[line] for line in lines if line in labelled][:MAX_ROWS]
+    shown = {found.title, *(f"{row.name}: {row.value}" for row in rows)}
+    values = {"rows": rows, "text": [line for line in lines if line not in shown], "longest": MAX_TEXT_SHOWN}
+    return render_template("record.html", record=found, correction=correction, **values)
 
 
 @routes.post("/records/<int:number>")

@@ -111,7 +111,7 @@ def serve(options: ServeOptions, folder: str, database: str) -> None:
             logger.warning("Nobody can sign in yet. Make an account with `dewdrop account NAME -w %s`.", shelf.folder)
         if not (options.public_url.startswith("https:") or options.on_loopback):
             logger.warning("Passwords will cross the network unencrypted. Use an HTTPS proxy, with --public-url.")
-    elif options.open and sys.stdin.isatty() and _has_screen():
+    elif options.open and _has_screen():
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     threading.Thread(target=_run_due_targets, args=(shelf,), daemon=True).start()
     server.run()

@@ -45,6 +45,10 @@ def _trial() -> TargetTrial:
     return TargetTrial(workspace(), asking.name)
 
 
+def _latest_job() -> str:
+    return str(job.id) if (job := workspace().jobs.latest()) else ""
+
+
 @routes.get("/targets")
 def listing() -> str:
     targets, page = Targets(workspace()).all(_institution()), page_number()
@@ -54,6 +58,7 @@ def listing() -> str:
         total=len(targets),
         page=page,
         size=PAGE_SIZE,
+        latest_job=_latest_job(),
         busy=collection().busy,
         # The job and its log concern every institution.
         activity=activity_of(collection()) if is_curator() else None,
@@ -146,7 +151,12 @@ def submit() -> Answer:
 
 @routes.get("/targets/activity")
 def progress() -> Answer:
-    return jsonify(active=_trial().slot.running if "trial" in request.args else collection().busy)
+    """Whether a page must go on waiting: for a trial to end, or for a job to start or end."""
+    if "trial" in request.args:
+        return jsonify(active=_trial().slot.running)
+    if "idle_since" in request.args:
+        return jsonify(active=not collection().busy and request.args["idle_since"] == _latest_job())
+    return jsonify(active=collection().busy)
 
 
 @routes.post("/targets/harvest")

@@ -28,7 +28,7 @@ LABELS = {
     "synonyms": "Add synonyms",
     "entities": "Finding names",
     "format": "Discovery output formats",
-    "base_url": "Where they will be published",
+    "base_url": "Base URL",
     "admin_email": "Contact email",
     "smush": "Merge equal resources",
     "final_depth": "Depth of the final pages",
@@ -62,7 +62,6 @@ CHOICES = {
         "text": "Plain text",
         "warc": "WARC web archive",
         "nquads": "N-Quads",
-        "scutter": "Scutter memory",
         "raw": "Raw records",
     },
 }
@@ -82,7 +81,9 @@ MEDIA_TYPES = {
 _TERMINAL_HELP = re.compile(r" (Remembered|Repeatable|It can be left out|auto:)[^.]*\.")
 _TERMINAL_ADVICE = {
     r"`dewdrop status[^`]*`": "The report",
-    r"run (the same command|`dewdrop export`)( again)?( to (resume|go on))?": "start it again",
+    r"run (the same command|`dewdrop export`)( again)?": "start it again",
+    r"Run the same command( again)?": "Start it again",
+    r"leave it out": "empty it",
     r", unable to parse string as an? \w+": "",
     r"(?<=[ ,])add (?=--)": "set ",
     r"\bAdd (?=--)": "Set ",

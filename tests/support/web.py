@@ -70,7 +70,7 @@ def analysed(workspace, name, title, text, people=(), places=(), **fields):
 def serving(folder, *arguments):
     """A real server, started in a folder. Gives its address; the jobs that it leaves go on."""
     process = subprocess.Popen(
-        [*DEWDROP, "serve", "--port", "0", *map(str, arguments)],
+        [*DEWDROP, "serve", "--no-open", "--port", "0", *map(str, arguments)],
         cwd=folder,
         env=os.environ | {"XDG_STATE_HOME": str(folder / "state")},
         stdin=subprocess.DEVNULL,

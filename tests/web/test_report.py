@@ -40,11 +40,11 @@ def test_the_report_tells_what_was_hidden_broken_repeated_and_skipped(any_worksp
     html = write_report(workspace).read_text()
     for words in (
         "Links alone reach 25% of this site. Dewdrop found 3 records that no link leads to.",
-        "Left alone: it is a sign-in form.",
+        "Left alone Form abc123 It is a sign-in form.",
         f"{SITE}lost.htm HTTP 404 Linked from {SITE}",
         f"{SITE}index.htm The same as record 1",
         "“Catalogue” 3 pages",
-        "1 not a usable address",
+        "Not a usable address: 1",
     ):
         assert words in words_of(html)
     page = LexborHTMLParser(html)

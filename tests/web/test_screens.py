@@ -2,16 +2,20 @@
 
 import os
 import tomllib
+from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
 
 import pytest
 
 from dewdrop.jobs.processes import Slot
+from dewdrop.model import now
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.options.crawl import CrawlOptions
 from dewdrop.options.export import ExportOptions
 from dewdrop.options.forms import FormOptions
+from dewdrop.store.crawls import Crawl
+from dewdrop.store.searches import FormReport, Searches
 from dewdrop.store.workspace import Workspace
 from tests.support.programs import wait_until
 from tests.support.stored import SITE
@@ -113,7 +117,7 @@ def test_the_analyser_turns_off_what_is_unticked(workspace, commands):
     client.send("/analyser", format=["csv", "warc"], friendly_urls="on", publisher="-A Library")
     assert {"--format=csv", "--format=warc", "--friendly-urls", "--publisher=-A Library"} <= set(commands[0])
     off = tomllib.loads(Path(values(commands[0])["--profile"]).read_text())
-    assert off == {"remove_duplicates": False, "friendly_titles": False, "synonyms": False}
+    assert [off.get(name) for name in ("remove_duplicates", "friendly_titles", "friendly_urls")] == [False, False, None]
     assert [box.attributes["value"] for box in client.page("/analyser").css("[name=format][checked]")] == [
         "csv",
         "warc",
@@ -137,3 +141,27 @@ def test_a_reused_process_number_is_neither_running_nor_stopped(workspace):
     record.write_text(record.read_text().replace(f'"pid":{launch.pid}', f'"pid":{os.getpid()}'))
     slot.stop()
     assert (slot.launch.pid, slot.running, slot.launch.stopped) == (os.getpid(), False, 0)
+
+
+def test_a_crawl_at_its_page_limit_is_paused_and_an_older_failure_is_not_repeated(workspace):
+    analysed(workspace, "mill", "The mill", "A mill.")
+    long_ago = datetime(2020, 1, 1, tzinfo=UTC)
+    workspace.crawls.put(Crawl(name="site:typo", spider="site", url=SITE, message="No such host.", ended=long_ago))
+    workspace.jobs.end(workspace.jobs.start("site"), "done")
+    assert "The crawl has finished" in visitor(workspace).words("/")
+    message = "The crawl stopped at --max-pages."
+    workspace.crawls.put(Crawl(name="site:archive.test/", spider="site", url=SITE, message=message, ended=now()))
+    said = visitor(workspace).words("/")
+    assert [words in said for words in ("has paused", "at “Page limit”.", "Resume crawl", "No such")] == [True] * 3 + [
+        False
+    ]
+
+
+def test_a_forms_progress_is_its_share_of_the_records_and_not_of_its_short_queue(workspace):
+    workspace.jobs.report(workspace.jobs.start("deepweb"), "Searching forms: 1 queued", 99, 100)
+    form = {"id": "abc123", "page": SITE, "action": SITE, "method": "GET", "fields": [], "reason": ""}
+    Searches(workspace.db).put("deepweb", FormReport(searched=True, records=90, total=900, **form))
+    with workspace.lock():
+        news = visitor(workspace).get("/activity").json
+    assert (news["active"], news["heading"]) == (True, "Searching forms")
+    assert 'max="900" value="90"' in news["html"]

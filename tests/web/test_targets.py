@@ -13,6 +13,7 @@ from dewdrop.options.targets import Target
 from dewdrop.store.accounts import Accounts
 from dewdrop.store.notes import WORKSPACE
 from dewdrop.store.targets import Status, Targets
+from tests.support.programs import wait_until
 from tests.support.web import PASSWORD, visitor
 
 LISTING = "http://north.test/papers/"
@@ -63,6 +64,15 @@ def test_nothing_that_an_institution_starts_may_visit_a_private_network(targets,
         north.send("/targets/edit", url=LISTING, name="Papers", action=action)
     north.send("/targets/harvest", target="Papers")
     assert [REFUSE in command for command in commands] == [True] * 3
+
+
+def test_an_institution_cannot_run_even_a_curators_target_on_a_private_network(workspace, targets, north, serve):
+    site = serve({})
+    targets.put(Target.of({"name": "Inside", "url": site.url, "institution": "North College"}))
+    north.send("/targets/harvest", target="Inside")
+    wait_until(lambda: not Slot(workspace.folder, "job").running)
+    assert (targets.get("Inside").status, site.hits) == (Status.FAILED, [])
+    assert "private network" in north.words("/targets")
 
 
 def test_a_curators_edit_keeps_a_target_off_private_networks(workspace, targets, commands):
