@@ -32,6 +32,7 @@ WEAK, FAIR, STRONG, DECISIVE = 0.7, 1.1, 1.5, 2.0
 
 _KIND_OF_SORT = {sorts.PERSON: PERSON, sorts.LOCATION: PLACE, sorts.OBJECT: PLACE, sorts.GROUP: ORGANISATION}
 _GENERIC = CALENDAR | TITLES | RANKS | PLACE_OPENERS | HONOURS | set(HEADS)
+_FIRM = frozenset(("Inc", "Inc.", "Ltd", "Ltd.", "Co.", "Corp."))
 _PEOPLES = ("an", "ish", "ese", "er", "ch", "i")
 _CAMEL_CASE = re.compile(r"(?<!\bMc)(?<!\bMac)(?<!\bFitz)(?<!\b[DLV][aeiu])(?<=[a-z])[A-Z]|[A-Z]{2}[a-z]")
 _NUMBERED = re.compile(r"\d(?!\d*(?:st|nd|rd|th) )|\b(?=[CL])[CLXVI]{3,}$")
@@ -41,7 +42,8 @@ _DEFINED = re.compile(r"(?: \([^()]*\))?(?: is| was| are| were|,) an? ([\w -]+)"
 _OF_A_PERSON = re.compile(r"(?:,? who\b| said| wrote| died| married| was born| \((?:born|b\.|\d{4} ?[-–] ?\d{4}))")
 _NEXT_NAME = re.compile(r", ([A-Z][a-z]+(?: [A-Z][a-z]+)?)")
 _NEXT_WORD = re.compile(r"[ -]([a-z]+)\b")
-_INITIAL = re.compile(r"(?:[A-Z]\.)+|[A-Z]")
+_BEFORE_TERM = re.compile(r"(?: an? |[a-z]{2} [a-z-]{3,} \()$")
+_INITIAL = re.compile(r"(?:[A-Z]\.)+|[B-HJ-Z]")
 
 
 @cache
@@ -130,7 +132,8 @@ def _from_word(word: str) -> Iterator[tuple[Kind, float]]:
     elif likeness is not None:
         yield likeness, FAIR
     elif word.isupper() and "." not in word:
-        yield (ORGANISATION, 0.1) if _is_well_known(word) else (OTHER, FAIR)
+        # Most bodies' initials are three or four letters. Others are more often keywords or codes.
+        yield OTHER, FAIR * (len(word) not in (3, 4) and not _is_well_known(word))
     elif word.endswith(tuple(PLACE_ENDINGS)):
         yield PLACE, FAIR
     elif not _is_well_known(word):
@@ -153,6 +156,8 @@ def _from_phrase(name: str) -> Iterator[tuple[Kind, float]]:
     is_command = name.isupper() and (first in stop_words("en") or wordnet().usual_part(first) == VERB)
     if is_command or (words[-1].istitle() and last in stop_words("en") and last[1:] and not is_forename(words[0])):
         yield OTHER, DECISIVE
+    elif kind is None and not _FIRM.isdisjoint(words[1:]):
+        yield ORGANISATION, DECISIVE
     elif like_a_person and (kind is None or (len(words) == 2 and kind == PLACE)):
         yield PERSON, FAIR if ordinary[-1] else DECISIVE
     elif kind is not None:
@@ -182,8 +187,10 @@ def _kind_named_by(noun: str) -> Kind | None:
     return OTHER if sort == sorts.COMMUNICATION else _KIND_OF_SORT.get(sort or 0)
 
 
-def _describes_something(after: str) -> bool:
-    """As the initials do in "WAL file" and "PL/SQL", and do not in "the BBC said"."""
+def _is_a_term(before: str, after: str) -> bool:
+    """As the initials are in "WAL file", "an API" and "object identifier (OID)", and are not in "the BBC said"."""
+    if _BEFORE_TERM.search(before):
+        return True
     word = _NEXT_WORD.match(after)
     if not word or word[1] in stop_words("en"):
         return after.startswith("/")
@@ -202,6 +209,7 @@ def from_context(text: str, start: int, end: int) -> Votes:
             pass
         elif previous in ("the", "a", "an"):
             votes[PERSON] -= WEAK
+            votes[ORGANISATION] += 0.3 * (previous == "the" and " " in text[start:end])
         elif previous in PLACE_PREPOSITIONS and not after.startswith(("'s", "’s")):
             votes[PLACE] += WEAK
             votes[PERSON] -= WEAK
@@ -216,13 +224,8 @@ def from_context(text: str, start: int, end: int) -> Votes:
         votes[ORGANISATION] += WEAK * (
             inside and _is_well_known(name) and not wordnet().uses(wordnet().lemma(name.lower()))
         )
-    elif (
-        name.isupper()
-        and name.isalpha()
-        and not _listed_kinds(name)
-        and (_describes_something(after) or before.endswith((" a ", " an ")))
-    ):
-        votes[OTHER] += DECISIVE
+    elif name.isupper() and name.isalpha() and not _listed_kinds(name) and _is_a_term(before, after):
+        votes[OTHER] += 2 * DECISIVE  # One such use says more than several that say nothing.
     if before.endswith(('"', "“", '" ')) and after.lstrip(" ,.").startswith(('"', "”")):
         votes[OTHER] += STRONG
     if _OF_A_PERSON.match(after):

@@ -86,8 +86,9 @@ def _english(written: str) -> Word | None:
     if not _EMPTY_ENGLISH.isdisjoint((lower, lemma)) or (written != lower and lower in _BESIDE_NAMES):
         return None
     part = wordnet().usual_part(lemma)
-    if written != lower and not (part and is_ordinary(written)):
-        lemma = written.capitalize() if part and written.isupper() else written
+    is_mixed = not (written.islower() or written.isupper() or written[1:].islower() or "-" in written)
+    if written != lower and (is_mixed or not (part and is_ordinary(written))):
+        lemma = written
     return Word(written, lemma, _PART_WEIGHTS.get(part, 0.6), bool(part))
 
 

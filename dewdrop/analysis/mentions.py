@@ -51,14 +51,20 @@ def _occurrences(text: str, spans: Sequence[Span], language: str, weight: float)
 
 
 def _share_with_neighbours(text: str, found: Sequence[_Occurrence]) -> None:
-    """The names in a list are mostly of one kind, and so are a name and its initials in brackets."""
+    """The names in a list are mostly of one kind."""
     leads = [(each.votes.index(max(each.votes)), min(evidence.DECISIVE, max(each.votes))) for each in found]
     for (one, (kind, lead)), (other, (other_kind, other_lead)) in pairwise(zip(found, leads, strict=True)):
         if _LIST_GAP.fullmatch(text, one.end, other.start):
             other.votes[kind] += lead / 4
             one.votes[other_kind] += other_lead / 4
-        elif text[one.end : other.start].strip() == "(" and other.name.isupper() and other.name[0] == one.name[0]:
-            other.votes[kind] += evidence.DECISIVE
+
+
+def _share_with_initials(found: dict[str, Mention]) -> None:
+    """Initials are whatever they stand for: the "Free Software Foundation" is a body, a "Foreign Data Wrapper" is not."""
+    for name, mention in found.items():
+        initials = "".join(word[0] for word in re.split("[ -]", name) if word[:1].isupper())
+        if len(initials) > 1 and (short := found.get(initials)) and max(mention.votes) > 0:
+            short.votes[mention.votes.index(max(mention.votes))] += evidence.DECISIVE
 
 
 def _share_with_bare_places(found: dict[str, Mention]) -> None:
@@ -82,6 +88,7 @@ def find_mentions(
     for mention in found.values():
         mention.votes = [round(total / mention.count**REPETITION, 2) for total in mention.votes]
     if language == "en":
+        _share_with_initials(found)
         _share_with_bare_places(found)
     for written, kind in stated:
         if name := as_name(written, language):

@@ -15,13 +15,13 @@ _PLACE_HEADS = words("""
 """)
 _ORGANISATION_HEADS = words("""
     academy administration agency airlines airways alliance archive archives army assembly association authority band
-    bank battalion board brigade bros brotherhood brothers bureau choir club co college commission committee
-    company congress consortium corp corporation corps council department division exchange fc federation force
-    foundation fund galleries gallery gmbh government group guild hospital inc industries infirmary institute
-    institution laboratories laboratory league libraries library limited llc ltd ministry museum museums navy
-    observatory office orchestra organisation organization parliament party plc police press publications publishers
-    publishing railroad railway records regiment school senate service society sons squadron studio studios team trust
-    trustees union university
+    bank battalion board brigade bros brotherhood brothers bureau choir club co college commission committee company
+    congress consortium corp corporation corps council department division exchange fc federation force foundation
+    fund galleries gallery gmbh government group guild hospital inc industries infirmary institute institution
+    laboratories laboratory league libraries library limited llc ltd ministry museum museums navy observatory office
+    orchestra organisation organization parliament party plc police press publications publishers publishing radio
+    railroad railway records regiment school senate service society sons squadron studio studios team trust trustees
+    union university works
 """)
 _OTHER_HEADS = words("""
     act age album anthem award awards battle bequest bill catalogue challenge championship championships chapter
@@ -40,7 +40,7 @@ HEADS = {
 
 PLACE_OPENERS = words("""
     burg cape château east fort gulf isle isola lac lago lake loch mont monte mount mt north piazza pont ponte port
-    rio river south west
+    rio river san santa south west
 """)
 PLACE_ENDINGS = words("""
     borough bridge burg burgh bury by cester chester combe dale dorf field ford ham mouth shire stead thorpe ton ville

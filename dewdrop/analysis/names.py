@@ -89,7 +89,8 @@ class Register:
     def _verdict(self, key: str, is_plain_word: Callable[[str], bool]) -> Verdict:
         totals, words = list(self._votes[key]), key.split()
         is_plain = all(is_plain_word(word) or is_plain_word(word.removesuffix("s")) for word in words)
-        if is_plain and _kind(totals)[0] != Kind.PLACE:
+        # Wording that is plain English has been counted against it already.
+        if is_plain and _kind(totals)[0] != Kind.PLACE and totals[Kind.OTHER] < 10 * totals[-1]:
             totals[Kind.OTHER] += round(10 * FAIR * totals[-1])
         elif key in self._people and any(vote > 0 for vote in totals[: Kind.OTHER]):
             totals[Kind.PERSON] += round(10 * WEAK * totals[-1])

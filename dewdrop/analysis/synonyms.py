@@ -69,8 +69,10 @@ def _equivalents(lemma: str, part: str, sense: Sense) -> tuple[str, ...]:
     def fits(word: str) -> bool:
         if not word.islower() or len(word) < 3 or lemma in word.split() or not word.replace(" ", "").isalpha():
             return False
+        if word.endswith("ing"):  # These mostly name the doing of something, where the keyword names the thing.
+            return False
         is_spelling = Levenshtein.distance(word, lemma) < 2
-        if not (2.4 if is_spelling else 2.7) <= zipf_frequency(word, "en") <= 5.5:
+        if not (2.4 if is_spelling else 3) <= zipf_frequency(word, "en") <= 5.5:
             return False
         senses = wordnet().senses(word, part)
         if any(other.is_marked for other in senses) or (" " in word and not _uses(word, sense)):
