@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -11,7 +12,8 @@ from unicodedata import normalize
 import simplemma
 import wordfreq
 
-from dewdrop.analysis import models
+from dewdrop.analysis.models import Kind
+from dewdrop.analysis.spans import find_spans, recogniser_for, sentences
 
 LEMMATISED = ("en", "de")
 LEAST_COMPOUND_PART = 4
@@ -28,6 +30,7 @@ class Hit(NamedTuple):
 
 class Reading(NamedTuple):
     hits: list[Hit]
+    """In order."""
     others: Counter[str]
     """The lemmas that are no part of a term."""
 
@@ -76,7 +79,7 @@ class Topic:
             readings.append(reading)
             doubts += [(index, hit) for hit in doubtful]
         for index, hit in self._confirmed(texts, doubts):
-            readings[index].hits.append(hit)
+            insort(readings[index].hits, hit)
         return readings
 
     def _read(self, text: str) -> tuple[Reading, list[Hit]]:
@@ -123,19 +126,19 @@ class Topic:
     def _confirmed(self, texts: Sequence[str], doubts: Sequence[tuple[int, Hit]]) -> Iterator[tuple[int, Hit]]:
         if not doubts:
             return
-        sentences = {index: list(models.sentences(texts[index])) for index in {index for index, _ in doubts}}
+        parts = {index: list(sentences(texts[index])) for index in {index for index, _ in doubts}}
         places = [
-            next(((start, text) for start, text in reversed(sentences[index]) if start <= hit.start), (0, ""))
+            next(((start, text) for start, text in reversed(parts[index]) if start <= hit.start), (0, ""))
             for index, hit in doubts[:MAX_DOUBTFUL_SENTENCES]
         ]
-        spans = models.find_spans([text for _, text in places], models.recogniser_for(self.language, accurate=False))
+        spans = find_spans([text for _, text in places], recogniser_for(self.language, accurate=False))
         for (index, hit), (start, sentence) in zip(doubts, places, strict=False):
             at, is_surname = hit.start - start, len(self._terms[hit.term]) > 1
             around = [(first, last, kind) for first, last, kind in spans[sentence] if first <= at < last]
             if is_surname:
                 # Max Merkel is not Angela Merkel, and not every Union is the European one.
                 alone = (len(_WORD.findall(sentence[first:at])) == 0 for first, _, _ in around)
-                is_name = any(alone) and around[0][2] == models.Kind.PERSON
+                is_name = any(alone) and around[0][2] == Kind.PERSON
             else:
                 # A heading or a link's text can be the name and nothing else.
                 is_name = bool(around) or len(_WORD.findall(sentence)) == 1

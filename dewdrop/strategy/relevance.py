@@ -2,8 +2,9 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote_plus, urlsplit
 
 from dewdrop.analysis.languages import detect, primary
@@ -25,6 +26,7 @@ POWER = 0.75
 PAGE_SHARE, CONTEXT_SHARE, ANCHOR_SHARE = 0.5, 0.25, 0.25
 CONTEXT_REACH = 100
 """A term this many characters from a link counts half."""
+CONTEXT_LIMIT = 10 * CONTEXT_REACH
 FURNITURE_SHARE = 0.3
 
 
@@ -49,10 +51,21 @@ def _strength(topic: Topic, hits: Iterable[tuple[Hit, float]]) -> float:
     return 1 - math.pow(0.25, math.fsum(topic.weights[hit.term] / heaviest * nearness for hit, nearness in hits))
 
 
-def _context(topic: Topic, link: Link, text: str, reading: Reading) -> float:
-    start = max(0, text.find(link.text))
-    distances = ((hit, max(start - hit.start, hit.start - start - len(link.text), 0)) for hit in reading.hits)
-    return _strength(topic, ((hit, 0.5 ** (distance / CONTEXT_REACH) / 2) for hit, distance in distances))
+def _contexts(
+    topic: Topic, links: Iterable[Link], texts: Sequence[str], readings: Sequence[Reading]
+) -> Iterator[float]:
+    """How strongly the terms stand around each link. A block's links come in the order of its text."""
+    places: dict[int, int] = {}
+    for link in links:
+        if link.block < 0 or not (hits := readings[link.block].hits):
+            yield 0.0
+            continue
+        previous = places.get(link.block, 0)
+        start = places[link.block] = max(previous, texts[link.block].find(link.text, previous))
+        end = start + len(link.text)
+        first, last = (bisect_left(hits, (at,)) for at in (start - CONTEXT_LIMIT, end + CONTEXT_LIMIT))
+        distances = ((hit, max(start - hit.start, hit.start - end, 0)) for hit in hits[first:last])
+        yield _strength(topic, ((hit, 0.5 ** (distance / CONTEXT_REACH) / 2) for hit, distance in distances))
 
 
 def _address_words(link: Link, page_url: str) -> str:
@@ -91,9 +104,9 @@ def score_page(url: str, document: Document, platforms: Sequence[str], specifica
     addresses = topic.read([_address_words(link, url) for link in links])
     scorer, here, elsewhere = LinkScorer(specification), Platforms(platforms), Platforms()
     best: dict[str, ScoredLink] = {}
-    for link, anchor, address in zip(links, anchors, addresses, strict=True):
+    contexts = _contexts(topic, links, texts, readings)
+    for link, anchor, address, around in zip(links, anchors, addresses, contexts, strict=True):
         named = _strength(topic, {hit.term: (hit, 1.0) for hit in (*anchor.hits, *address.hits)}.values())
-        around = _context(topic, link, texts[link.block], readings[link.block]) if link.block >= 0 else 0.0
         share = FURNITURE_SHARE if link.block >= 0 and furniture[link.block] else 1.0
         known = here if site_of(link.url) == site_of(url) else elsewhere
         value = share * (PAGE_SHARE * score + CONTEXT_SHARE * around) + ANCHOR_SHARE * named
