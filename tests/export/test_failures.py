@@ -104,3 +104,11 @@ def test_withholding_everything_empties_the_export(workspace, good):
 def test_nothing_to_export(workspace):
     with pytest.raises(DewdropError, match="no records"):
         exported(workspace, "rdfa")
+
+
+def test_a_crawl_with_no_records_can_still_export_its_triples(workspace):
+    assert set(files_of(exported(workspace, "warc", smush=True))) == {
+        "warc/crawl.warc.gz",
+        "nquads/data.nq",
+        "nquads/memory.nt",
+    }
