@@ -22,7 +22,7 @@ class Anchor:
 
     @property
     def place(self) -> str:
-        return "/".join(self.element.place)
+        return "/".join(self.element.place) + "*" * self.element.aside
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """A page as one run of text, with each element's span in it, so that any part can be measured at once."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -42,8 +42,13 @@ def masked(text: str, query: str) -> str:
     return re.sub(r"\d+", "#", " ".join(text.lower().replace(query.lower(), "").split()))
 
 
+def _guises(text: str, query: str) -> tuple[str, ...]:
+    """A query's word may be an echo, or belong to the text."""
+    return (masked(text, ""), masked(text, query)) if query and query.lower() in text.lower() else (masked(text, ""),)
+
+
 class Outline:
-    def __init__(self, root: LexborNode, template: Collection[str] = (), query: str = "") -> None:
+    def __init__(self, root: LexborNode, template: Set[str] = frozenset(), query: str = "") -> None:
         """`template` holds the `masked` texts that the site shows whatever it finds."""
         self.pieces: list[str] = []
         self.elements: list[Element] = []
@@ -55,7 +60,7 @@ class Outline:
         self._fresh = [0]
         for piece in self.pieces:
             length = len(piece.strip())
-            is_template = length > 1 and not piece.strip().isdigit() and masked(piece, query) in template
+            is_template = length > 1 and not piece.strip().isdigit() and not template.isdisjoint(_guises(piece, query))
             self._fresh.append(self._fresh[-1] + (0 if is_template else length))
 
     def text(self, start: int, end: int) -> str:
@@ -91,7 +96,7 @@ class Outline:
 
     def _open(self, node: LexborNode, tag: str, parent: Element | None) -> Element:
         place, aside = parent.place if parent else (), False
-        if tag not in _UNPLACED:
+        if tag not in _UNPLACED and place[-1:] != (tag,):
             place = (*place[-2:], tag)
         if tag not in _INLINE:
             names = f"{node.attrs.get('class') or ''} {node.attrs.get('id') or ''}"

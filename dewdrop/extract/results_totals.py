@@ -21,12 +21,13 @@ _PATTERNS = [
     re.compile(pattern, re.I)
     for pattern in (
         rf"\d ?(?:[-–—]|to|through|bis|à|a|al|tot) ?[\d,.]+\)?(?: {_THINGS})? \(?{_OF} {_ABOUT}{_NUMBER}(?! ?pages)",
-        rf"{_NUMBER}(?: [^\W\d]+){{0,3}} {_FOUND}",
+        rf"(?<!for ){_NUMBER}(?: [^\W\d]+){{0,3}} {_FOUND}",
         rf"{_FOUND}:? {_ABOUT}{_NUMBER}",
         rf"\b{_OF} {_ABOUT}{_NUMBER} {_THINGS}",
         rf"(?<!first )(?<!top )(?<!next )(?<!previous )(?<!last )(?<!most )(?<!searched )(?<!ersten )(?<!show )"
         rf"{_NUMBER}(?: (?:matching|search|total))? {_THINGS}{_EACH_PAGE}",
-        rf"(?:total|results|records|matches|hits|treffer|ergebnisse|r[ée]sultats|resultados) ?[:(=] ?{_NUMBER}(?! ?[-–] ?\d)",
+        rf"(?:total|results|records|matches|hits|treffer|ergebnisse|r[ée]sultats|resultados)"
+        rf" ?[:(=] ?{_NUMBER}(?! ?[-–] ?\d)",
         r"(?:全|共|総数)\s?(\d[\d,]*)\s?[件条筆]",
         r"(?<![\d,-])(\d[\d,]*)\s?(?:件|条|筆|건)",
     )

@@ -12,7 +12,8 @@ from dewdrop.spiders.links import START, LinkGuide
 from dewdrop.spiders.site import SiteSpider
 from dewdrop.spiders.visit import Visit
 from dewdrop.strategy.search.classifier import classify
-from dewdrop.strategy.search.listing import Context, read_listing
+from dewdrop.strategy.search.layouts import Context
+from dewdrop.strategy.search.listing import read_listing
 from dewdrop.strategy.search.survey import MAX_FORMS, Endpoint, Survey
 
 

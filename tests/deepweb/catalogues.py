@@ -208,7 +208,9 @@ class WebForms(Catalogue):
             for item in found[(number - 1) * 8 : number * 8]
         )
         pages = "".join(
-            f"<td>{n}</td>" if n == number else f"""<td><a href="javascript:__doPostBack('g','Page${n}')">{n}</a></td>"""
+            f"<td>{n}</td>"
+            if n == number
+            else f"""<td><a href="javascript:__doPostBack('g','Page${n}')">{n}</a></td>"""
             for n in range(1, (len(found) + 7) // 8 + 1)
         )
         script = "<script>function show(id) { window.open('Item.aspx?item=' + id, 'item') }</script>"

@@ -1,4 +1,4 @@
-"""Which parameters of a result's link tell of the search and not of the record. It is learnt from results pages alone."""
+"""Which parameters of a result's link tell of the search and not of the record. Results pages alone show that."""
 
 import re
 from collections import Counter

@@ -14,7 +14,8 @@ from dewdrop.extract.results_paging import Turn
 from dewdrop.model import digest
 from dewdrop.strategy.search.controls import is_token, roles_of, submission_of
 from dewdrop.strategy.search.echoes import EchoFinder, row_identity
-from dewdrop.strategy.search.listing import Context, Hit, Listing, Template
+from dewdrop.strategy.search.layouts import LONG_LIST, Context, Template
+from dewdrop.strategy.search.listing import Hit, Listing
 from dewdrop.strategy.search.memory import Began, Described, Ended, Event, Forgot, Listed, Profile
 from dewdrop.strategy.search.planner import Planner, WordSupply
 from dewdrop.strategy.search.queries import Query
@@ -179,7 +180,8 @@ class Hunt:
         profile = self.profile
         self._failures = 0
         self._renew_form(step, listing)
-        if listing.template and not (listing.turn or listing.total):
+        is_list = listing.turn or (step.purpose == Purpose.FORM and len(listing.hits) >= LONG_LIST)
+        if listing.template and not is_list:
             profile.template = listing.template.joined(profile.template)
         if step.purpose == Purpose.FORM:
             profile.knows_nothing |= not self.roles.boxes

@@ -73,6 +73,8 @@ class Ledger:
     def is_capped(self, outcome: Outcome) -> bool:
         if outcome.total is not None and outcome.total != outcome.rows:
             return outcome.total > (self.cap or outcome.total) or self._is_cut_short(outcome)
+        if outcome.total is not None and outcome.rows < 100:
+            return False
         # A silent cap shows only as a list that stops at a round number, and is as long as any other.
         is_round = outcome.rows % 10 == 0 or outcome.rows % 25 == 0 or self._lengths[outcome.rows] > 2
         return is_round and outcome.rows >= max(self._longest, 5)

@@ -6,7 +6,7 @@ from dewdrop.extract.form_submission import Submission
 from dewdrop.extract.forms import Form
 from dewdrop.strategy.search.echoes import Echoes
 from dewdrop.strategy.search.forecast import Forecast
-from dewdrop.strategy.search.listing import Template
+from dewdrop.strategy.search.layouts import Template
 from dewdrop.strategy.search.queries import Query
 
 

@@ -135,6 +135,8 @@ class Planner:
         going_rate = max(_LEAST_RATE, 0.5 * self._history.lately(recent) / recent)
         total, seen_lately = outcome.total or 0, self._last_fresh
         if pages_left <= 0 or outcome.known > 1.2 * total:
+            if outcome.rows - outcome.met >= outcome.known > 0 and outcome.dry_pages < 3:
+                return True  # Every known record has gone by, so the rest should be new.
             return outcome.dry_pages < 2 and (outcome.fresh + 1) / outcome.pages > going_rate
         if (promised := self._promised()) <= 0 or total > (ledger.cap or total):
             return seen_lately > going_rate

@@ -32,7 +32,7 @@ def by_menus(ledger: Ledger, query: Query) -> Iterator[Query]:
     for menu in sorted(ledger.free_menus(query), key=lambda menu: (menu.sorts, len(menu.values))):
         if menu.sorts and not whole.rows:
             return
-        listed = dry = 0
+        listed, dry, capped = 0, 0, []
         for tried, value in enumerate(menu.values, 1):
             yield (part := query.with_choice(menu.name, value))
             outcome = ledger.outcomes[part]
@@ -43,8 +43,10 @@ def by_menus(ledger: Ledger, query: Query) -> Iterator[Query]:
             if query.box and not (listed or whole.rows) and tried >= _BLANKS_TRIED:
                 break  # The form wants a word as well.
             if not ledger.is_whole(outcome) and not menu.sorts and (outcome.fresh or not accounted):
-                yield from by_menus(ledger, part)
+                capped.append(part)
         if listed and not ledger.is_inert(menu):
+            for part in capped:
+                yield from by_menus(ledger, part)
             # Without a total, some records may have no value in this menu; the other menus are sampled to see.
             if listed >= (whole.total or 0) > whole.rows or (whole.total is None and len(query.choices) > 1):
                 return

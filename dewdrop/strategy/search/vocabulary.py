@@ -20,7 +20,8 @@ def _any_of(whole: str, parts: str = "") -> re.Pattern[str]:
 
 
 SEARCH = _any_of(
-    r"find(?!\sout|\sus\b)\w* \w+find look_up seek retrieve sök\w* søk\w* søg\w* sok hae haku\w* ara arama cerca\w* tìm cari leita "
+    r"find(?!\sout|\sus\b)\w* \w+find look_up seek retrieve "
+    r"sök\w* søk\w* søg\w* sok hae haku\w* ara arama cerca\w* tìm cari leita "
     r"otsi\w* ie[sš]k\w+ mekl\w+ c[aă]ut[aă]\w* tra[zž]i i[sš][cč]i chwili\w+ cuardai\w+ procur\w+ trouver vind",
     r"(?<!\bre)search srch s[ée]rch such(?:e|en|begriff|wort|text|feld|form) cherch busca busq búsq pesquis ricerca "
     r"zoek szuka hled hľad keres pretra поиск иска найти пошук шука знайти търс претра αναζ αναζήτ חיפוש חפש بحث "
@@ -38,7 +39,8 @@ CATALOGUE = _any_of(
     r"catalog katalog résultat resultat ergebnis bibliogra",
 )
 FIELD = _any_of(
-    r"title titre titel t[ií]tulo titolo author auteur autor\w* creator artist subject sujet surname place parish county "
+    r"title titre titel t[ií]tulo titolo author auteur autor\w* creator artist subject sujet "
+    r"surname place parish county "
     r"year decade century period date genre category collection kind type format medium language publisher isbn "
     r"shelf_mark call_number reference initial letter topic region country material series department occupation"
 )
@@ -84,7 +86,8 @@ PAGE_SIZE = _any_of(
     r"per_page page_size par_page pro_seite page_len",
 )
 SIDE_LINK = re.compile(
-    r"(?:(?:add|save) to .{0,30}|edit(?: this)?(?: page| record| item)?|(?:page |view )?history|old revisions|backlinks|"
+    r"(?:(?:add|save) to .{0,30}|edit(?: this)?(?: page| record| item)?|(?:page |view )?history|"
+    r"old revisions|backlinks|"
     r"export(?: .{0,20})?|cite(?: this.{0,12})?|citation|print(?:able| view| this.{0,12}| version|er.friendly.{0,12})?|"
     r"e ?mail(?: this.{0,12})?|share(?: this.{0,12})?|bookmark|save(?: record)?|(?:place (?:a )?)?hold|reserve|"
     r"request(?: this.{0,12}| item| a copy)?|order(?: a copy| this.{0,12})?|buy(?: now)?|delete|remove|"
@@ -93,6 +96,7 @@ SIDE_LINK = re.compile(
     r"drucken|bearbeiten|merken|bestellen|imprimer|modifier|exporter|ajouter .{0,30})"
 )
 SIDE_ACTION = _any_of(
-    r"edit history revisions? diff backlink export\w* cite citation print\w* email share bookmark basket cart add addto\w* "
-    r"delete remove log_(?:in|out) register subscribe reserve hold order request marc\w* bibtex ris endnote rss atom feed"
+    r"edit history revisions? diff backlink export\w* cite citation print\w* email share bookmark "
+    r"basket cart add addto\w* delete remove log_(?:in|out) "
+    r"register subscribe reserve hold order request marc\w* bibtex ris endnote rss atom feed"
 )

@@ -1,0 +1,115 @@
+"""Searches that are stopped, resumed, overruled and refreshed."""
+
+import re
+from collections import Counter
+
+from dewdrop.model import Source
+from dewdrop.store.searches import FormReport, Searches
+from dewdrop.store.workspace import Workspace
+from tests.deepweb import catalogues as kinds
+from tests.support.commands import dewdrop, records, start
+from tests.support.programs import program, wait_until
+from tests.support.site import Reply, html
+
+
+def crawl(site, folder, *options):
+    done = dewdrop("crawl", site.url, "-w", folder, "--delay", 0, *options)
+    with Workspace(folder) as workspace:
+        return Searches(workspace.db).reports(), done
+
+
+def codes(folder):
+    found = (record for record in records(folder) if record.source != Source.LINK)
+    return sorted(code for record in found for code in re.findall(r"\b[A-Z]{2}\d{3}\b", record.text))
+
+
+def test_a_search_killed_between_two_postbacks_goes_on_in_a_new_session(serve, tmp_path):
+    catalogue = kinds.WebForms()
+    site = serve(kinds.site_of(catalogue))
+
+    def fetches():
+        return Counter(hit.args["item"] for hit in list(site.hits) if "item" in hit.args)
+
+    first = start("crawl", site.url, "-w", tmp_path, "--delay", 0, "--render", "never")
+    wait_until(lambda: len(fetches()) >= 12)
+    first.kill()
+    first.communicate()
+    crawl(site, tmp_path, "--render", "never")
+    assert codes(tmp_path) == sorted(catalogue.by_code)
+    assert fetches().total() <= len(catalogue.items) + 1
+    assert len(catalogue.sessions) > 1
+
+
+def test_a_budget_stops_a_search_and_a_refresh_finds_the_rows_that_have_gone(serve, tmp_path):
+    catalogue = kinds.Rows()
+    site = serve(kinds.site_of(catalogue))
+    (report,), _ = crawl(site, tmp_path, "--max-searches", 6)
+    assert (report.requests, report.stopped) == (6, "--max-searches (6) was reached")
+    crawl(site, tmp_path)
+    assert codes(tmp_path) == sorted(catalogue.by_code)
+    numbers = {record.text: record.number for record in records(tmp_path)}
+    gone = catalogue.items.pop(3)
+    crawl(site, tmp_path, "--refresh")
+    assert {r.text: r.number for r in records(tmp_path)} == {t: n for t, n in numbers.items() if gone.code not in t}
+
+
+def test_a_form_on_every_page_is_searched_once_and_decisions_can_be_overruled(serve, tmp_path):
+    catalogue = kinds.NeedsEcho()
+
+    def page(hit):
+        form = f'<form action="/keyed/search.php"><input type=hidden name=at value={hit.path}><input name=q></form>'
+        doubtful = "<form method=post action=/keyed/x.pl><input name=t></form>"
+        others = "".join(f"<a href=/p{letter}>{letter}</a>" for letter in "abcdef")
+        return html(hit.path, f"{form}{doubtful}{others}<a href='/keyed/search.php?q=zebra'>Zebras</a>")
+
+    site = serve({**kinds.site_of(catalogue), **dict.fromkeys(["/", *(f"/p{letter}" for letter in "abcdef")], page)})
+    (searched, doubtful), _ = crawl(site, tmp_path)
+    assert (searched.records, doubtful.searched) == (12, False)
+    assert sum("at" in hit.args for hit in site.hits) <= searched.requests + 2
+    assert not [record.url for record in records(tmp_path) if "zebra" in record.url]
+    site.hits.clear()
+    options = ("--skip-form", searched.id, "--submit-form", doubtful.id.upper(), "--max-searches", 3)
+    reports, _ = crawl(site, tmp_path, *options)
+    assert [(report.id, report.searched) for report in reports] == [(doubtful.id, True), (searched.id, False)]
+    assert {hit.path for hit in site.hits if hit.args} == {"/keyed/x.pl"}
+
+
+SCRIPTED = """<p>Every mill and canal.</p><div id="app"></div><script>
+app.innerHTML = '<input id="box" placeholder="Search the plans"><button id="go">Go</button><ul id="out"></ul>';
+async function load(from) {
+  const found = await (await fetch('/api?' + new URLSearchParams({words: box.value, from}))).json();
+  document.querySelector('#more')?.remove();
+  for (const code of found.codes) out.insertAdjacentHTML('beforeend', `<li><a href="/r/${code}">Plan ${code}</a>`);
+  if (found.more) out.insertAdjacentHTML('afterend', `<button id="more" onclick="load(${from + 4})">Load more</button>`);
+}
+go.onclick = () => { out.replaceChildren(); load(0); fetch('/private/count').catch(() => {}) };
+</script>"""
+
+
+def test_a_form_made_and_paged_by_script_is_searched_in_the_browser(serve, tmp_path):
+    program("chromium", "chromium-browser", "google-chrome")
+    items = kinds.items("JS", 10)
+
+    def api(hit):
+        found, at = [item.code for item in items if hit.args["words"] in item.text], int(hit.args["from"])
+        answer = f'{{"codes": {found[at : at + 4]}, "more": {int(at + 4 < len(found))}}}'.replace("'", '"')
+        return Reply(answer, content_type="application/json")
+
+    pages = {f"/r/{item.code}": html(item.title, kinds.detail(item)) for item in items}
+    site = serve(
+        {"/": html("Plans", SCRIPTED), "/api": api, "/robots.txt": "User-agent: *\nDisallow: /private", **pages}
+    )
+    crawl(site, tmp_path, "--max-searches", 8)
+    assert codes(tmp_path) == [item.code for item in items]
+    assert "/private/count" not in site.targets
+
+
+def test_reports_and_events_are_kept_in_either_database(any_workspace):
+    store = Searches(any_workspace.db)
+    report = FormReport(id="abc123", page="p", action="a", method="GET", fields=["q"], searched=True, reason="r")
+    store.put("one", report, b"\0state")
+    store.log("one", report.id, [b"first", b"second"])
+    assert (store.reports(), store.saved("one")) == ([report], [(report, b"\0state")])
+    assert list(store.events("one", report.id)) == [b"first", b"second"]
+    store.clear("one")
+    assert (store.reports(), list(store.events("one", report.id))) == ([], [])
