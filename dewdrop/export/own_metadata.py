@@ -126,9 +126,7 @@ _FILES = _table(
         f.SUBJECT: "keywords, category",
     }
 )
-_PAGE = {"image": f.IMAGE, "full_text": f.FULL_TEXT}
 _BY_SOURCE = {
-    "page": (4, _PAGE),
     "json-ld": (2, _JSON_LD),
     "row": (3, _ROWS),
     "meta": (4, _TAGS),
