@@ -1,6 +1,5 @@
 """Search, a record's page, corrections, and the files that are offered."""
 
-import pytest
 
 from dewdrop.model import Correction, Meta, no_progress
 from dewdrop.options.export import ExportOptions
@@ -42,10 +41,13 @@ def test_paging_keeps_the_search_and_reaches_records_that_were_never_analysed(wo
     assert not second.css("[rel=next]")
 
 
-@pytest.mark.parametrize("query", ["page=-1", "page=x", f"page={10**30}", "q=%00", "q=%22", "people=%00", "q=%ff"])
-def test_an_odd_search_is_answered(workspace, query):
-    analysed(workspace, "a", "Mill", "A mill.")
-    assert "record" in visitor(workspace).words(f"/search?{query}")
+def test_an_odd_search_is_answered(any_workspace):
+    analysed(any_workspace, "a", "Mill", "A mill.")
+    client = visitor(any_workspace)
+    for query in ("page=-1", "page=x", f"page={10**30}"):
+        assert "1 record" in client.words(f"/search?{query}"), query
+    for query in ("q=%00", "q=%22", "people=%00", "q=%ff"):
+        assert "Nothing matches" in client.words(f"/search?{query}"), query
 
 
 def test_limits_and_missing_records_are_explained(workspace):

@@ -33,18 +33,15 @@ def every_route(client, method):
     return {re.sub(r"<.*?>", "rdfa", rule.rule.replace("<int:number>", "1")) for rule in rules}
 
 
-@pytest.mark.parametrize("host", ["elsewhere.test", "localhost.elsewhere.test", "127.0.0.1.elsewhere.test:80", "["])
 @pytest.mark.parametrize("options", [{}, SHARED])
-def test_a_strangers_name_for_the_server_is_refused_and_learns_nothing(workspace, accounts, host, options):
-    for path in ("/", "/search", "/oai?verb=Identify", "/nothing"):
-        reply = visitor(workspace, **options).get(path, headers={"Host": host})
-        assert reply.status_code == 400
-        assert "archive.test" not in reply.text
-
-
-@pytest.mark.parametrize("host", ["localhost:8642", "LOCALHOST", "127.0.0.1:1", "[::1]:8642"])
-def test_loopback_names_are_answered(workspace, host):
-    assert visitor(workspace).get("/", headers={"Host": host}).status_code == 200
+def test_a_strangers_name_for_the_server_is_refused_and_learns_nothing(workspace, accounts, options):
+    client = visitor(workspace, **options)
+    for host in ("elsewhere.test", "localhost.elsewhere.test", "127.0.0.1.elsewhere.test:80", "["):
+        for path in ("/", "/search", "/oai?verb=Identify", "/nothing"):
+            reply = client.get(path, headers={"Host": host})
+            assert (reply.status_code, "archive.test" in reply.text) == (400, False), (host, path)
+    for host in ("localhost:8642", "LOCALHOST", "127.0.0.1:1", "[::1]:8642"):
+        assert client.get("/search", headers={"Host": host}).status_code == 200, host
 
 
 def test_a_proxy_cannot_publish_a_server_that_has_no_sign_in(workspace):
