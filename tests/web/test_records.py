@@ -1,6 +1,5 @@
 """Search, a record's page, corrections, and the files that are offered."""
 
-
 from dewdrop.model import Correction, Meta, no_progress
 from dewdrop.options.export import ExportOptions
 from dewdrop.stages.export import export
