@@ -144,7 +144,8 @@ def _fetch_wordnet(name: str, scratch: Path, told: Told) -> Path:
                 (scratch / name).mkdir()
                 for member in archive:
                     if Path(member.name).parent.name == "wordnet-3.0" and (file := archive.extractfile(member)):
-                        (scratch / name / Path(member.name).name).write_bytes(file.read())
+                        # WordNet's indexes hold offsets in bytes, which the package's Windows line ends would upset.
+                        (scratch / name / Path(member.name).name).write_bytes(file.read().replace(b"\r\n", b"\n"))
             return scratch / name
     import nltk
 

@@ -60,7 +60,7 @@ def _share_with_neighbours(text: str, found: Sequence[_Occurrence]) -> None:
 
 
 def _share_with_initials(found: dict[str, Mention]) -> None:
-    """Initials are whatever they stand for: the "Free Software Foundation" is a body, a "Foreign Data Wrapper" is not."""
+    """Initials are of the kind that they stand for, which may be no name at all."""
     for name, mention in found.items():
         initials = "".join(word[0] for word in re.split("[ -]", name) if word[:1].isupper())
         if len(initials) > 1 and (short := found.get(initials)) and max(mention.votes) > 0:

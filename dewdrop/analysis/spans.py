@@ -42,13 +42,13 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
 
 def _may_be_a_name(found: regex.Match[str]) -> bool:
     """Of a run of capitalised English words. What would be thrown out whatever the model said is not."""
-    word = found[0]
+    word: str = found[0]
     if not word.isalpha():
         return "_" not in word or " " in word
     if len(word) == 1:
         return False
     if evidence.is_ordinary(word):
-        return word.istitle() and found.start() > 1
+        return word.istitle() and bool(found.start() > 1)
     return evidence.from_wording(word)[Kind.OTHER] < evidence.FAIR
 
 

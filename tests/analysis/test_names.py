@@ -38,7 +38,7 @@ def test_the_transformer_finds_names_and_spacy_still_finds_dates(names_in):
 
 
 def test_jargon_and_code_are_not_names(names_in):
-    prose = "Use CREATE TABLESPACE with the OID that ForeignScanState returns. See Foreign Data Wrappers, Table 9.3."
+    prose = "Use CREATE TABLESPACE with an OID that ForeignScanState returns. See Foreign Data Wrappers, Table 9.3."
     code = Block("INSERT INTO people (name, town) VALUES ('John Smith', 'London');", tag="pre")
     assert names_in(Document("text/html", "Error Handling", [Block(prose), code])) == [Entities()]
 
