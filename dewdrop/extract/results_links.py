@@ -69,7 +69,8 @@ def _holder(anchors: list[Anchor], place: int) -> Element:
     for _ in range(12):
         if not element.parent or any(map(element.parent.holds, neighbours)):
             break
-        if not neighbours and (element.tag in _ROW_TAGS or element.parent.tag == "body"):
+        is_in_item = {"li", "article"} & set(element.parent.place[-2:])
+        if not neighbours and ((element.tag in _ROW_TAGS and not is_in_item) or element.parent.tag == "body"):
             break
         element = element.parent
     return element

@@ -8,6 +8,8 @@ from selectolax.lexbor import LexborNode
 
 from dewdrop.extract.strings import tidy
 
+BREAK = "\x1e"
+"""Marks the edge of a block. It counts as white space."""
 _INLINE = frozenset("a b i u em strong font span small big mark sup sub tt code nobr cite abbr time bdi".split())  # noqa: SIM905
 _UNPLACED = _INLINE | {"tbody", "form", "center"}
 _SILENT = frozenset({"script", "style", "head", "select", "textarea", "svg", "template", "noscript"})
@@ -82,7 +84,7 @@ class Outline:
         node = root.first_child
         while current:
             if node is None:
-                self.pieces.append("" if current.tag in _INLINE else "\n")
+                self.pieces.append("" if current.tag in _INLINE else BREAK)
                 current.end = len(self.pieces)
                 node, current = current.node.next, current.parent
             elif (tag := node.tag or "-") == "-text":
@@ -106,5 +108,5 @@ class Outline:
             element.rank = len(parent.children)
             parent.children.append(element)
         self.elements.append(element)
-        self.pieces.append("" if tag in _INLINE else "\n")
+        self.pieces.append("" if tag in _INLINE else BREAK)
         return element

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from dewdrop.extract.blocks import HEADINGS
 from dewdrop.extract.html import Addresses, contents
-from dewdrop.extract.results_outline import Element, Outline
+from dewdrop.extract.results_outline import BREAK, Element, Outline
 from dewdrop.extract.strings import shorten, tidy
 from dewdrop.model import Block, Document
 
@@ -128,7 +128,7 @@ def _lines(outline: Outline, parent: Element) -> RowRun | None:
     """Rows that are parted only by rules, blank lines or line breaks."""
     layout = f"{'/'.join(parent.place)} lines"
     if parent.tag == "pre":
-        text = "".join(outline.pieces[parent.start : parent.end]).strip()
+        text = "".join(outline.pieces[parent.start : parent.end]).replace(BREAK, "\n").strip()
         parts = re.split(r"\n\s*\n", text) if len(re.findall(r"\n\s*\n", text)) > 1 else text.split("\n")
         return RowRun(
             layout, [Row(parent.start, parent.end, line=p) for p in parts if re.search(r"\w", p)], parent.aside
@@ -147,7 +147,9 @@ def _lines(outline: Outline, parent: Element) -> RowRun | None:
     fences = sorted([*marks, *blocks], key=lambda element: element.start)
     spans = zip([parent.start, *(f.end for f in fences)], [*(f.start for f in fences), parent.end], strict=True)
     rows = [
-        Row(start, end, line="".join(outline.pieces[start:end])) for start, end in spans if outline.fresh(start, end)
+        Row(start, end, line="".join(outline.pieces[start:end]).replace("\n", " "))
+        for start, end in spans
+        if outline.fresh(start, end)
     ]
     return RowRun(layout, rows, parent.aside)
 
@@ -171,7 +173,7 @@ def _document(row: Row, labels: list[str], skipped: set[int], outline: Outline, 
         fields = [(labels[n] if labels else "", value) for n, value in values if value and n not in skipped]
         rest = rest[1:]
     blocks = [block for element in rest for block in contents(element.node, addresses)[0]]
-    blocks += [Block(line) for line in map(tidy, row.line.split("\n")) if line]
+    blocks += [Block(line) for line in map(tidy, row.line.splitlines()) if line]
     fields += _fields(blocks, is_term=bool(rest) and rest[0].tag == "dt")
     if fields and not fields[0][0]:
         fields[0] = ("", _COUNTER.sub("", fields[0][1]))

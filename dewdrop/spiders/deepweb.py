@@ -32,9 +32,11 @@ class LinksAroundSearches(LinkGuide):
             self._endpoints = list(dict.fromkeys([*self._endpoints, *found]))
             visit.writes.append(partial(self.remember, "searches", msgspec.to_builtins(self._endpoints)))
         await super().examine(visit, page, document)
-        if visit.finds and visit.task.kind != START and any(end.made(page.url) for end in self._endpoints):
+        endpoint = next((end for end in self._endpoints if end.made(page.url)), None)
+        if visit.finds and visit.task.kind != START and endpoint:
             # Some catalogues show a single record at such an address.
-            listing = await self.spider.work(read_listing, page, Context(action=page.url))
+            context = Context(action=page.url, box=min(endpoint.boxes, default=""))
+            listing = await self.spider.work(read_listing, page, context)
             if listing.turn or (listing.total is not None and listing.total != 1):
                 visit.finds.clear()
                 visit.no_record(Reason.LISTING)

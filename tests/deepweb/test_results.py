@@ -147,5 +147,6 @@ def learnt_from(*pages):
 def test_echoed_parameters_are_learnt_from_results_pages_alone():
     assert learnt_from(("mill", "r?id={id}&db=maps&q=mill&mark=%2Bmill&pos={n}")) == ["mark", "pos", "q"]
     assert learnt_from(("mill", "r?id={id}&db=maps&z=71"), ("plan", "r?id={id}&db=maps&z=72")) == ["z"]
+    assert learnt_from(("maps", "r?id={id}&db=maps"), ("mill", "r?id={id}&db=maps")) == []
     assert learnt_from(("", "r?id={n}&db=maps")) == []
     assert learnt_from(("mill", "r?set=4&hit={n}")) == "position only"

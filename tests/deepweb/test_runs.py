@@ -80,7 +80,7 @@ async function load(from) {
   const found = await (await fetch('/api?' + new URLSearchParams({words: box.value, from}))).json();
   document.querySelector('#more')?.remove();
   for (const code of found.codes) out.insertAdjacentHTML('beforeend', `<li><a href="/r/${code}">Plan ${code}</a>`);
-  if (found.more) out.insertAdjacentHTML('afterend', `<button id="more" onclick="load(${from + 4})">Load more</button>`);
+  if (found.more) out.insertAdjacentHTML('afterend', `<button id=more onclick=load(${from + 4})>Load more</button>`);
 }
 go.onclick = () => { out.replaceChildren(); load(0); fetch('/private/count').catch(() => {}) };
 </script>"""

@@ -23,6 +23,10 @@ _SEARCH = re.compile(
 
 class Echoes(Struct):
     dropped: set[str] = field(default_factory=set)
+    guessed: set[str] = field(default_factory=set)
+    """Those of `dropped` that held the query, which may have been chance."""
+    kept: set[str] = field(default_factory=set)
+    """These have been seen to hold something else."""
     by_position: bool = False
     """Links say only "the third hit of this search", so a record has no lasting address."""
     proofs: int = 0
@@ -59,11 +63,12 @@ class EchoFinder:
         if not links or echoes.by_position:
             return False
         positions = set()
+        self._compare_with_query(links, set(words_in(text)))
         for name in sorted(set().union(*links) - echoes.dropped):
             values = [unquote_plus(link.get(name, "")) for link in links]
             if _counts_up(values, rows_before) and _POSITION.fullmatch(name):
                 positions.add(name)
-            elif len(set(values)) == 1 and self._is_echo(name, values[0], sent, text, len(links)):
+            elif len(set(values)) == 1 and self._is_echo(name, values[0], sent, len(links)):
                 echoes.dropped.add(name)
         for name in sorted(positions | self._differing_between_twins(hits)):
             if _all_differ(hits, {*echoes.dropped, name}, echoes.dropped):
@@ -71,16 +76,28 @@ class EchoFinder:
             elif name in positions and (text.strip("*%") or name in self._witnesses):
                 echoes.by_position = True
         self._watch_titles(hits)
+        if echoes.dropped - before[0]:
+            echoes.proofs = min(0, echoes.proofs)
         return before != (echoes.dropped, echoes.by_position)
 
     @staticmethod
-    def _is_echo(name: str, value: str, sent: Mapping[str, str], text: str, rows: int) -> bool:
+    def _is_echo(name: str, value: str, sent: Mapping[str, str], rows: int) -> bool:
         if name in sent:
             return value.lower() == sent[name].lower()
-        if rows < 2:
-            return False
-        asked = set(words_in(text))
-        return bool(_SEARCH.fullmatch(name) or not value or (asked and asked <= set(words_in(value))))
+        return rows > 1 and bool(_SEARCH.fullmatch(name))
+
+    def _compare_with_query(self, links: list[dict[str, str]], asked: set[str]) -> None:
+        echoes = self._echoes
+        for name in set().union(*links) - echoes.kept:
+            values = {unquote_plus(link[name]) for link in links if name in link}
+            held = [set(words_in(value)) for value in values]
+            if any(words and not words & asked for words in held):
+                echoes.kept.add(name)
+                echoes.dropped -= {name} & echoes.guessed
+                echoes.guessed.discard(name)
+            elif len(links) > 1 and len(held) == 1 and asked <= held[0] and name not in echoes.dropped:
+                echoes.guessed.add(name)
+                echoes.dropped.add(name)
 
     def _differing_between_twins(self, hits: Sequence[Hit]) -> set[str]:
         """Parameters that change although the row stays the same."""
@@ -89,7 +106,7 @@ class EchoFinder:
             row, url = row_identity(hit), self._echoes.plain(hit.url)
             twin = self._echoes.plain(self._by_row.get(row, url))
             if len(self._by_row) < _MEMORY:
-                self._by_row[row] = url
+                self._by_row[row] = hit.url
             ours, theirs = dict(urls.parameters(url)), dict(urls.parameters(twin))
             differing = {name for name in ours.keys() | theirs.keys() if ours.get(name) != theirs.get(name)}
             if not differing or rows[row] > 1 or url.partition("?")[0] != twin.partition("?")[0]:

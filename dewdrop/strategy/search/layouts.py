@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from msgspec import Struct, field
 from msgspec.structs import astuple
@@ -71,8 +71,11 @@ class Candidate:
     score: float
 
 
-def sighting(anchor: Anchor) -> str:
-    return f"{anchor.place} {urls.plain(anchor.url)}"
+def sighting(anchor: Anchor, query: str) -> str:
+    """The same for a link that every results page has, although it may carry the query."""
+    pairs = urls.parameters(anchor.url)
+    echoes = [name for name, value in pairs if not value or (query and query.lower() in unquote_plus(value).lower())]
+    return f"{anchor.place} {anchor.text[:30] if echoes else ''} {urls.plain(anchor.url, echoes)}"
 
 
 def span_of(anchor: Anchor, spans: list[Span]) -> int | None:
@@ -110,13 +113,11 @@ class Chooser:
     def _answers(self, candidate: Candidate) -> bool:
         """Without a count or page links, a list must look like an answer. Help and error pages have lists too."""
         spans, word = candidate.spans, self._context.text.lower().strip("*%").partition(" ")[0]
+        is_linked = isinstance(candidate.run, LinkRun)
         if not word:
-            return len(spans) >= LONG_LIST or any(self._context.asked.values())
-        if isinstance(candidate.run, LinkRun):
-            return True
-        return 2 * sum(word in self._outline.text(*span).lower() for span in spans) >= len(spans) or _has_header(
-            candidate
-        )
+            return not self._context.box or len(spans) >= (1 if is_linked or _has_header(candidate) else 3) * LONG_LIST
+        mentions = sum(word in self._outline.text(*span).lower() for span in spans)
+        return is_linked or (2 * mentions >= len(spans) and len(word) > 2) or _has_header(candidate)
 
     def with_kin(self, chosen: LinkRun) -> LinkRun:
         """Results may have several kinds of address: add links that stand in the same place, in rows of their own."""
@@ -140,7 +141,7 @@ class Chooser:
     def _may_be_record(self, anchor: Anchor) -> bool:
         if urls.site_of(anchor.url) != self._site or names_no_text(anchor.url):
             return False
-        if sighting(anchor) in self._context.template.links:
+        if {sighting(anchor, self._context.text), sighting(anchor, "")} & self._context.template.links:
             return False
         if is_side_link(anchor.url, anchor.text, self._paths, is_repeated=self._labels[anchor.text] > 1):
             return False
@@ -225,6 +226,8 @@ class Chooser:
         holders = {span_of(anchor, rows.spans) for anchor in links.run.anchors} - {None}
         if not holders or (len(links.spans) > 2 * len(holders) and len(holders) <= 2):
             return links if 2.5 * links.score > rows.score else rows
+        if len(rows.spans) < 3 and not _has_header(rows):
+            return links
         # Links are the records' own if each row has one, and no two rows share it.
         share = 0.7 if _has_header(rows) else 0.3
         return links if len(links.spans) >= 0.9 * len(holders) and len(holders) >= share * len(rows.spans) else rows

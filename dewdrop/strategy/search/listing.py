@@ -9,7 +9,7 @@ from msgspec import Struct
 from dewdrop.extract.form_submission import Submission
 from dewdrop.extract.forms import Form, forms_in, parse_with_forms
 from dewdrop.extract.results_links import Anchor, LinkRun, anchors_in, runs_of
-from dewdrop.extract.results_outline import Outline, masked
+from dewdrop.extract.results_outline import BREAK, Outline, masked
 from dewdrop.extract.results_paging import Pager, Turn, largest_page
 from dewdrop.extract.results_rows import RowRun, documents_of
 from dewdrop.extract.results_totals import stated_total
@@ -84,7 +84,7 @@ def _template(outline: Outline, anchors: list[Anchor], query: str) -> Template:
     return Template(
         texts={masked(piece, query) for piece in pieces},
         figures={piece for piece in pieces if re.search(r"[1-9][\d,.]{2}|[1-9]\d? \w", piece)},
-        links=set(map(sighting, anchors[:MAX_TEMPLATE])),
+        links={sighting(anchor, query) for anchor in anchors[:MAX_TEMPLATE]},
         layouts={run.layout for run in runs_of(anchors) if len(run.anchors) > 1},
     )
 
@@ -92,7 +92,6 @@ def _template(outline: Outline, anchors: list[Anchor], query: str) -> Template:
 def _total(outline: Outline, spans: list[Span], context: Context, at_least: int) -> int | None:
     pieces = [*outline.pieces[: spans[0][0]], "|", *outline.pieces[spans[-1][1] :]] if spans else outline.pieces
     text = "".join("|" if piece in context.template.figures else piece for piece in pieces)
-    # Numbers in neighbouring blocks must not run together as thousands.
-    lines = (line for line in map(str.split, text.split("\n")) if line)
-    text = re.sub(r"(?<=\d)\n(?=\d)", " | ", "\n".join(map(" ".join, lines)))
-    return stated_total(text.replace("\n", " "), at_least)
+    blocks = (" ".join(words) for words in map(str.split, text.split(BREAK)) if words)
+    # A phrase runs on into the next block only from a label or a bare number.
+    return stated_total(" ".join(b if b[-1] == ":" or b.isdigit() else f"{b} |" for b in blocks), at_least)

@@ -167,7 +167,7 @@ class Planner:
         if self.stated_total or not self.index:
             return self.stated_total, False
         outcomes = self.ledger.outcomes.values()
-        largest = max((outcome.total or 0 for outcome in outcomes), default=0)
+        largest = max((o.total or 0 for o in outcomes if o.rows >= self.ledger.page_size), default=0)
         if self._roots:
             return max(min(self.index.estimate(), len(self.index) + self._history.to_come()), largest), True
         # Menus part the records, so none is listed twice; only capped lists hide any.
