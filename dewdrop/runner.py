@@ -13,6 +13,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
 from dewdrop.errors import DewdropError, Interrupted, UsageError
+from dewdrop.export.dcbot.maps import read_map
 from dewdrop.model import Progress, no_progress
 from dewdrop.spiders.base import QueueSpider
 from dewdrop.stages.job import STOPPED, RunningJob, running
@@ -48,6 +49,9 @@ def run_spider(
     assert issubclass(spider_type, QueueSpider)
     # Scrapyd adds `_job` and `_version`.
     options = spider_type.options_type.parse({key: value for key, value in arguments.items() if key[:1] != "_"})
+    if publish and options.map:
+        # A mistake in it should not come to light only after a long crawl.
+        read_map(options.map)
     with (
         Workspace(options.folder(), create=options.creates_workspace(), database=options.database) as workspace,
         running(workspace, name, progress, spider_type.shares_workspace) as job,
@@ -89,7 +93,7 @@ def _run(process: AsyncCrawlerProcess, spider_type: type[QueueSpider[Any]], job:
     if isinstance(spider, QueueSpider):
         spider.workers.close()
     if job.stopping:
-        reactor.getThreadPool().stop()  # type: ignore[misc]
+        reactor.getThreadPool().stop()
         raise Interrupted(STOPPED)
     crawl.result()
     if isinstance(spider, QueueSpider) and spider.error:

@@ -23,7 +23,7 @@ class Node:
         """Without any password."""
 
     def _ask(self, method: str, service: str, **values: Any) -> dict[str, Any]:
-        fields = {"params" if method == "GET" else "data": {"project": PROJECT, **values}}
+        fields: dict[str, Any] = {"params" if method == "GET" else "data": {"project": PROJECT, **values}}
         try:
             answer: dict[str, Any] = requests.request(
                 method, f"{self._url}/{service}.json", timeout=SECONDS, **fields

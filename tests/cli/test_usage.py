@@ -15,6 +15,7 @@ from tests.support.stored import SITE, store, text_document
         (["crawl", "ftp://archive.test/"], "only http and https"),
         (["run", "archive.test", "--delay", "soon"], "--delay cannot be 'soon'"),
         (["run", "archive.test", "--profile", "absent.toml"], "absent.toml cannot be read"),
+        (["run", "archive.test", "--map", "absent.map"], "absent.map"),
         (["records", "-w", "absent"], "absent is not a workspace"),
     ],
 )
