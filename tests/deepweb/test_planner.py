@@ -94,3 +94,24 @@ def test_dictionaries(tmp_path):
     for name, message in {"empty.txt": "holds no words", "missing.txt": "default, en, fr or a file"}.items():
         with pytest.raises(UsageError, match=message):
             words(str(tmp_path / name))
+
+
+def test_without_a_cap_the_commonest_word_follows_a_first_long_list():
+    def with_a_stop_word(query, n):
+        return bool(query.words) and (RECORDS[n] | {"the"}).issuperset(query.words)
+
+    planner = Planner(["q"], [], WordSupply(suggested=["series"]))
+    describe = planner.index.describe
+    planner.index.describe = lambda key, words: describe(key, [*words, "the"])
+    share, asked = search(planner, with_a_stop_word, cap=9999)
+    assert share == 1
+    assert [word for word in dict.fromkeys(query.text for query in asked) if word.isalpha()][:2] == ["series", "the"]
+
+
+def test_a_prefix_matches_the_known_records_with_such_a_word():
+    planner = Planner(["q"], [], WordSupply())
+    for key, words in enumerate((["mill", "miller"], ["canal"], ["mine"])):
+        planner.index.sight(str(key), planner.first)
+        planner.index.describe(str(key), words)
+    matching = [planner.index.matching(planner.first.with_word(word)).tolist() for word in ("mi*", "mi", "x*", "*")]
+    assert matching == [[0, 2], [], [], []]

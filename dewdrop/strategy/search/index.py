@@ -75,19 +75,24 @@ class Index:
 
     def matching(self, query: Query) -> Numbers:
         """The known records that have all of a query's words, and were listed under its choices."""
-        if any(word not in self._word_numbers for word in query.words):
-            return np.zeros(0, np.int64)
-        lists = sorted((self._holders[self._word_numbers[word]] for word in query.words), key=len)
+        lists = sorted(map(self._holders_of, query.words), key=len)
         sets = sorted((self._chosen[choice] for choice in query.choices), key=len)
         if lists:
-            found = _view(lists[0]).astype(np.int64)
+            found = lists[0].astype(np.int64)
         else:
             found = np.fromiter(sets.pop(0), np.int64) if sets else np.arange(len(self))
         for holders in lists[1:]:
-            found = found[np.isin(found, _view(holders))]
+            found = found[np.isin(found, holders)]
         for chosen in sets:
             found = np.fromiter(chosen.intersection(found.tolist()), np.int64)
         return found
+
+    def _holders_of(self, word: str) -> NDArray[np.int32]:
+        if word in self._word_numbers:
+            return _view(self._holders[self._word_numbers[word]])
+        beginning = word[:-1] if word.endswith("*") else ""
+        numbers = (n for other, n in self._word_numbers.items() if other.startswith(beginning)) if beginning else ()
+        return np.unique(np.concatenate([np.zeros(0, np.int32), *(_view(self._holders[n]) for n in numbers)]))
 
     def weights(self, records: Numbers) -> Amounts:
         """How much each record tells about those still hidden.

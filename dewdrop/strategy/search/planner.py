@@ -244,7 +244,8 @@ class Planner:
         """A word that most records hold lists them all without repeats, if the site has no cap."""
         for _ in range(_OPENERS):
             lengths = [outcome.rows for outcome in self.ledger.outcomes.values() if outcome.rows]
-            if self.ledger.cap or not lengths or len(lengths) > _OPENERS + 3 or max(lengths) >= 200:
+            # The first word that found anything was chosen blind, so however long its list, a better one is tried.
+            if self.ledger.cap or not 0 < len(lengths) <= _OPENERS + 3 or max(lengths[1:], default=0) >= 200:
                 return
             queries = map(self.first.with_word, self.index.commonest(10))
             yield from islice((query for query in queries if query not in self.ledger.outcomes), 1)
