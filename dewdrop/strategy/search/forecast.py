@@ -97,7 +97,8 @@ class Forecaster:
             heapq.heappush(self._heap, (-math.inf, next(self._order), self._branches[query]))
 
     def best(self) -> Forecast | None:
-        rate, best = max(map(self._best_of, self._roots.values()), key=lambda pair: pair[0], default=(0.0, None))
+        roots = (branch for root, branch in self._roots.items() if not self._ledger.repeats_default(root))
+        rate, best = max(map(self._best_of, roots), key=lambda pair: pair[0], default=(0.0, None))
         # A branch's prospects only fall as records are found, so its last worth is enough to pass it over.
         scale = float(self._narrowing.factors().mean())
         looked_at = []

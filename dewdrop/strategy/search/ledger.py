@@ -101,6 +101,11 @@ class Ledger:
         """Whether its values have been seen to make no difference."""
         return self._telling[menu.name] <= -2
 
+    def repeats_default(self, query: Query) -> bool:
+        """Whether it sets a menu that makes no difference to other than its usual value."""
+        needless = (menu for menu in self.menus if menu.required and self.is_inert(menu))
+        return any((menu.name, menu.values[0]) not in query.choices for menu in needless)
+
     def free_menus(self, query: Query) -> list[Menu]:
         chosen = dict(query.choices)
         return [menu for menu in self.menus if not (menu.required or menu.name in chosen or self.is_inert(menu))]
@@ -125,7 +130,9 @@ class Ledger:
         for name, _ in outcome.query.choices:
             first = self._siblings.setdefault((name, outcome.query.without(name)), outcome)
             if first.query != outcome.query and (first.rows or outcome.rows):
-                self._telling[name] += -1 if first.first_page == outcome.first_page else 2
+                # The same rows may only head two different lists; the same count as well leaves no doubt.
+                sameness = 2 if (outcome.total or 0) > outcome.rows >= 5 else 1
+                self._telling[name] += -sameness if first.first_page == outcome.first_page else 2
 
     def _learn_joiner(self, outcome: Outcome, parent: Outcome) -> None:
         """A second word must narrow a search: not widen it, be ignored, or be taken as part of a phrase."""

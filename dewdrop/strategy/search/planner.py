@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 
 from dewdrop.strategy.search import sweeps
 from dewdrop.strategy.search.forecast import Forecast, Forecaster
@@ -253,7 +253,7 @@ class Planner:
     def _fresh_starts(self) -> Iterator[Query]:
         """Ways to reach records that share no word with those found."""
         ledger, supply = self.ledger, self._supply
-        for root in self._roots:
+        for root in filterfalse(ledger.repeats_default, self._roots):
             is_first = root == self.first
             patience = _OPENING_PATIENCE if is_first and not self.index else _CLOSING_PATIENCE
             own = [self.index.words[n] for n in range(min(3, len(self.index.words)))] if not is_first else []
@@ -297,6 +297,6 @@ class Planner:
         window = 10 if self._is_complete else 40 + 2 * len(self._roots) + len(self.index) // 100
         if len(self._history.totals) <= window or self._history.lately(window) > self._tolerance:
             return False
-        if not self._is_complete and self.index.estimate() > 1.01 * len(self.index) + 1:
+        if not self._is_complete and (self.stated_total or self.index.estimate()) > 1.01 * len(self.index) + 1:
             window *= 3
         return len(self._history.totals) > window and self._history.lately(window) <= self._tolerance
