@@ -7,13 +7,14 @@ from typing import Any
 
 from dewdrop.downloads.robots import Robots
 from dewdrop.extract.identity import content_hash
+from dewdrop.extract.reader import read
 from dewdrop.model import Document, Link, Page, Problem, Reason, Source, State, Task, digest
 from dewdrop.spiders.base import QueueSpider
 from dewdrop.spiders.guide import FIRST, RECHECK
 from dewdrop.spiders.scoped import ScopedGuide
 from dewdrop.spiders.visit import Visit
 from dewdrop.store.notes import WORKSPACE
-from dewdrop.strategy import missing, start
+from dewdrop.strategy import missing, start, views
 from dewdrop.strategy.links import is_navigation
 from dewdrop.strategy.platforms import Verdict
 from dewdrop.strategy.traps import PATIENCE, SUSPECT_RUN, Traps, repeats_itself, shape_of, turns_page
@@ -39,6 +40,15 @@ class LinkGuide(ScopedGuide):
         self._missing_page = self.workspace.notes.get(self.name, "missing_page")
         for _, url, content in self.workspace.records.addresses(self.name) if self.crawl.round == 1 else ():
             self.parameters.observe(url, content)
+        self._restore_views()
+
+    def _restore_views(self) -> None:
+        # Among the round's notes, those named by a path count its idle views.
+        pages, idle = self.workspace.pages, self.workspace.notes.all(self.name)
+        self._views = views.Views({name: count for name, count in idle.items() if name.startswith("/")})
+        for stored in pages.all(self.name) if self._views.idle and self.crawl.round == 1 else ():
+            if any(views.is_other_view(stored.url, link) for link in stored.links) and (page := pages.load(stored)):
+                self._views.learn(read(page))
 
     def seeds(self) -> Iterable[Task]:
         # A start page that gave nothing is asked for afresh by each run, so that no run is an empty success.
@@ -55,6 +65,11 @@ class LinkGuide(ScopedGuide):
         if task.kind == SITEMAP and site_of(task.url) == self.scope.site:
             return None
         return super().refusal(task)
+
+    def obsolete(self, task: Task) -> Problem | None:
+        if task.data.get("view") and self._views.are_exhausted(task.url):
+            return Problem(Reason.WORTHLESS, "another view of a listing, whose views had stopped adding anything")
+        return super().obsolete(task)
 
     def redirected(self, visit: Visit, url: str) -> None:
         if visit.task.kind == START:
@@ -158,6 +173,7 @@ class LinkGuide(ScopedGuide):
     def _take(self, visit: Visit, page: Page, document: Document) -> None:
         hidden = visit.task.data.get("hidden")
         self.record(visit, page, document, source=Source.SITEMAP if hidden else self.source)
+        self._weigh_view(visit, page, document)
         for find in visit.finds:
             find.content_hash = content_hash(document, "" if document.blocks else digest(page.body))
             if self.parameters.observe(find.url, find.content_hash):
@@ -167,6 +183,25 @@ class LinkGuide(ScopedGuide):
                 self.store_parameters()
         if visit.task.kind != RECHECK:
             self._follow_links(visit, page, document)
+
+    def _weigh_view(self, visit: Visit, page: Page, document: Document) -> None:
+        is_view, path = visit.task.data.get("view"), views.path_of(page.url)
+        if not is_view and not any(views.is_other_view(page.url, link.url) for link in document.links):
+            return
+        new_texts = self._views.learn(document)
+        if is_view:
+            inside = (link for link in self.new_links(page, document) if link.url in self.scope)
+            gain = self._views.judge(page.url, new_texts, inside)
+            visit.task.data["adds"] = gain.adds
+            if visit.finds and not gain.has_own_text:
+                visit.finds.clear()
+                visit.no_record(Reason.LISTING, "another view of it")
+        visit.writes.append(partial(self.workspace.notes.put, self.name, path, self._views.idle[path]))
+
+    def _leads_to_view(self, task: Task, url: str, link: str, is_next_page: bool) -> bool:
+        if not task.data.get("view"):
+            return not is_next_page and views.is_other_view(url, link)
+        return views.path_of(link) == views.path_of(url) and (views.has_view(link) or not task.data.get("adds"))
 
     def new_links(self, page: Page, document: Document) -> list[Link]:
         known = self.spider.frontiers[self].knows
@@ -182,7 +217,8 @@ class LinkGuide(ScopedGuide):
         notes = (("barren", run), ("idle", idle), ("hidden", task.data.get("hidden")))
         data = {name: value for name, value in notes if value}
         for link in new:
-            depth = task.depth + (idle > PATIENCE or not turns_page(page.url, link, inside, barren))
+            is_next_page = turns_page(page.url, link, inside, barren)
+            depth = task.depth + (idle > PATIENCE or not is_next_page)
             problem = None
             if document.nofollow and not self.spider.options.ignore_robots:
                 problem = Problem(Reason.NOFOLLOW)
@@ -192,5 +228,8 @@ class LinkGuide(ScopedGuide):
                 or (run >= SUSPECT_RUN and depth > self.spider.options.depth)
             ):
                 problem = Problem(Reason.TRAP)
+            elif views.is_export(page.url, link.url):
+                problem = Problem(Reason.WORTHLESS)
             favoured = link.url in self.scope and self.platforms.judge(link.url, depth) is Verdict.FAVOURED
-            visit.follow(Task(url=link.url, depth=depth, priority=favoured / 2 - depth, data=data), problem)
+            view = {"view": True} if self._leads_to_view(task, page.url, link.url, is_next_page) else {}
+            visit.follow(Task(url=link.url, depth=depth, priority=favoured / 2 - depth, data=data | view), problem)

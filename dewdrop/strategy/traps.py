@@ -17,7 +17,7 @@ SUSPECT_RUN = 3
 _MONTH = r"(?:jan|feb|f[eé]v|m[aä]r|a[pv]r|ma[iy]|ju[nli]|aug|ao[uû]|sep|o[ck]t|nov|d[eé][cz])[a-zéû]{0,6}"
 _DATE_WORDS = re.compile(rf"\d+|\b{_MONTH}\b|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b")
 _CALENDAR = re.compile(r"calendar|kalender|diary|agenda|[?&](?:y|year|month|week|day|date|jahr)\b|/#/#|#-#-#", re.I)
-_PAGING_NAME = re.compile(r"(?:\w*_)?(?:page\w*|pg|start\w*|offset|from|skip|seite|first|limitstart)", re.I)
+PAGING_NAME = re.compile(r"(?:\w*_)?(?:page\w*|pg|start\w*|offset|from|skip|seite|first|limitstart)", re.I)
 _PAGING_PATH = re.compile(r"/(?:page|seite)/\d+/?$", re.I)
 _NEXT = re.compile(r"\W*(?:(?:next|older|more|weiter|n[aä]chste|suivant)\w*(?: \w+){0,2}|\d+|[>»›→]+)\W*", re.I)
 
@@ -60,7 +60,7 @@ def turns_page(url: str, link: Link, new_links: Collection[Link], barren: bool) 
     if not same_listing and shape_of(url) != shape_of(link.url):
         return False
     changed = set(parameters(link.url)) - set(parameters(url))
-    named = stem != there.path or any(_PAGING_NAME.fullmatch(name) and value.isdigit() for name, value in changed)
+    named = stem != there.path or any(PAGING_NAME.fullmatch(name) and value.isdigit() for name, value in changed)
     if named and not barren:
         return True
     looks_like_paging = named or "next" in link.rel.split() or _NEXT.fullmatch(link.text)
