@@ -1,6 +1,6 @@
 """The tables that every crawl uses. Other store modules declare their own on `metadata`."""
 
-import zlib
+import sys
 from datetime import UTC, datetime
 from typing import Any
 
@@ -24,6 +24,11 @@ from sqlalchemy import (
 
 from dewdrop.model import Analysis, Correction, Document
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 FORMAT_VERSION = 1
 
 metadata = MetaData()
@@ -43,7 +48,7 @@ class Moment(TypeDecorator[datetime]):
 
 
 class Packed(TypeDecorator[Any]):
-    """A value of the given type, as compressed MessagePack."""
+    """A value of the given type, as MessagePack compressed by Zstandard."""
 
     impl = LargeBinary
     cache_ok = True
@@ -54,10 +59,10 @@ class Packed(TypeDecorator[Any]):
         self._decoder = msgspec.msgpack.Decoder(kind)
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> bytes | None:
-        return None if value is None else zlib.compress(msgspec.msgpack.encode(value), 1)
+        return None if value is None else zstd.compress(msgspec.msgpack.encode(value), 1)
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> Any:
-        return None if value is None else self._decoder.decode(zlib.decompress(value))
+        return None if value is None else self._decoder.decode(zstd.decompress(value))
 
 
 def text_column(name: str, **options: Any) -> Column[str]:
