@@ -33,6 +33,8 @@ WARN_ON_GENERATOR_RETURN_VALUE = False
 
 # The scheduler limits what is in flight.
 CONCURRENT_REQUESTS = 256
+# Each answer is one visit, and Scrapy would start a hundred tasks to carry it.
+CONCURRENT_ITEMS = 1
 DOWNLOAD_DELAY_JITTER = 0
 DOWNLOAD_WARNSIZE = 0
 DOWNLOAD_FAIL_ON_DATALOSS = False

@@ -10,6 +10,8 @@ from typing import Any, Protocol, TypeVar
 
 from pebble import ProcessPool
 
+from dewdrop.collector import spare_the_collector
+
 T = TypeVar("T")
 
 
@@ -31,6 +33,7 @@ def _start_worker() -> None:
     # Ctrl-C is the parent's to handle, and a killed parent must leave no workers behind.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    spare_the_collector()
     # There is a worker for each core already.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_THREAD_LIMIT"):
         os.environ.setdefault(name, "1")

@@ -1,6 +1,5 @@
 """The `dewdrop` command."""
 
-import gc
 import importlib
 import logging
 import os
@@ -13,9 +12,8 @@ import click
 from dewdrop import __version__
 from dewdrop.cli import commands
 from dewdrop.cli.display import Messages
+from dewdrop.collector import spare_the_collector
 from dewdrop.errors import DewdropError, Interrupted
-
-GC_THRESHOLD = 50_000
 
 
 class Commands(click.Group):
@@ -52,8 +50,9 @@ def dewdrop() -> None:
 
 
 def main() -> None:
-    # At its usual threshold the collector spends much of start-up walking modules that never become garbage.
-    gc.set_threshold(GC_THRESHOLD)
+    spare_the_collector()
+    # numpy's threads would spin at start-up, for sums too small to share.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.getLogger().addHandler(Messages())
     logging.getLogger("dewdrop").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

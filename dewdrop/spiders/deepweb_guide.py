@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 SEARCH, SURVEY = "search", "survey"
 MAX_SURVEYS = 20
 """How many script-made pages are opened to look for forms that their HTML lacks."""
-_SAMPLE_PAGES = 500
+_SAMPLE_PAGES, _SAMPLE_CHARACTERS = 200, 5000
 _NO_ANSWER = (400, 404, 410, 422)
 
 
@@ -90,13 +90,13 @@ class SearchGuide(RecordGuide):
 
     def _supply(self) -> WordSupply:
         options = self.spider.options
-        limit = _SAMPLE_PAGES if options.forms == "adaptive" else None
+        limit, length = (_SAMPLE_PAGES, _SAMPLE_CHARACTERS) if options.forms == "adaptive" else (None, None)
         languages: Counter[str] = Counter()
 
         def texts() -> Iterator[str]:
             for stored in islice(self.workspace.records.documents(crawl=self.links.name), limit):
                 languages[stored.document.language] += bool(stored.document.language)
-                yield f"{stored.document.title}\n{stored.document.text}"
+                yield f"{stored.document.title}\n{stored.document.text[:length]}"
 
         words = by_frequency(texts())
         return word_supply(options, words, max(languages, key=languages.__getitem__, default="") or "en", self._missed)

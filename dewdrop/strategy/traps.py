@@ -49,7 +49,9 @@ class Traps:
 
 def repeats_itself(url: str) -> bool:
     """A relative link on a page that answers at any depth makes addresses like /a/more/more/more/."""
-    return bool(re.search(r"((?:/[^/]*[^/\d][^/]*){1,3})\1{3}", urlsplit(url).path))
+    path = urlsplit(url).path
+    segments = path.split("/")
+    return len(segments) - len(set(segments)) >= 3 and bool(re.search(r"((?:/[^/]*[^/\d][^/]*){1,3})\1{3}", path))
 
 
 def turns_page(url: str, link: Link, new_links: Collection[Link], barren: bool) -> bool:

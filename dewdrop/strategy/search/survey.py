@@ -15,6 +15,7 @@ from dewdrop.strategy.search.controls import is_token
 MAX_FORMS = 300
 MAX_VARIANTS = 100
 _MARKUP = re.compile(rb"<(?:form|input|select|isindex)\b[^>]{0,2000}", re.I)
+_ACTION = re.compile(rb"""\baction\s*=\s*["']?[^"'\s?#]""", re.I)
 _NAMES = re.compile(rb"""\b(?:name|action)\s*=\s*["']?([^"'\s>?]*)""", re.I)
 
 
@@ -86,10 +87,18 @@ class Survey:
         self.families: defaultdict[str, list[Form]] = defaultdict(list)
         self._ids: set[str] = set()
         self._markups: Counter[int] = Counter()
+        self._copies: set[int] = set()
 
     def is_worth_reading(self, page: Page, repeats: int) -> bool:
         """A glance at the markup, which saves parsing every page for the search box that they all have."""
-        names = (name for tag in _MARKUP.findall(page.body) for name in _NAMES.findall(tag))
+        tags = _MARKUP.findall(page.body)
+        # A form without an action of its own may search something else on each page.
+        own = all(_ACTION.search(tag) for tag in tags if tag[1:5].lower() in (b"form", b"isin"))
+        copy = hash((page.url.partition("?")[0].rpartition("/")[0] if own else page.url, *tags))
+        if copy in self._copies:
+            return False
+        self._copies.add(copy)
+        names = (name for tag in tags for name in _NAMES.findall(tag))
         mark = hash(tuple(re.sub(rb"\d+", b"#", name.rpartition(b"/")[2].partition(b";")[0]) for name in names))
         self._markups[mark] += 1
         return self._markups[mark] <= repeats
