@@ -63,7 +63,8 @@ class Outline:
         for piece in self.pieces:
             length = len(piece.strip())
             is_template = length > 1 and not piece.strip().isdigit() and not template.isdisjoint(_guises(piece, query))
-            self._fresh.append(self._fresh[-1] + (0 if is_template else length))
+            is_mark = length == 1 and not piece.strip().isalnum()
+            self._fresh.append(self._fresh[-1] + (0 if is_template or is_mark else length))
 
     def text(self, start: int, end: int) -> str:
         return tidy("".join(self.pieces[start:end]))

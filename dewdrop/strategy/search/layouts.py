@@ -106,8 +106,13 @@ class Chooser:
             return own, None
         usual, most = votes.most_common(1)[0]
         known = [c for c in linked + plain if 4 * votes[c.run.layout] >= most]
-        # A lone hit is often laid out differently from a list.
-        alike = [c for c in linked if isinstance(c.run, LinkRun) and usual.endswith(" " + c.run.shape) and c is own]
+        # A lone hit is often laid out differently from a list, and a site's search may list another of its folders.
+        place, _, shape = usual.partition(" ")
+        alike = [
+            c
+            for c in linked
+            if c is own and isinstance(c.run, LinkRun) and (c.run.shape == shape or c.run.place == place)
+        ]
         return max(known or alike, key=lambda c: (votes[c.run.layout], c.score), default=None), vote
 
     def _answers(self, candidate: Candidate) -> bool:
@@ -216,21 +221,23 @@ class Chooser:
             return True
         return run_length == 1 and self._context.text.lower().strip("*%") not in text.lower()
 
-    @staticmethod
-    def _likeliest(linked: list[Candidate], plain: list[Candidate]) -> Candidate | None:
+    def _likeliest(self, linked: list[Candidate], plain: list[Candidate]) -> Candidate | None:
         links = max(linked, key=lambda candidate: candidate.score, default=None)
         rows = max(plain, key=lambda candidate: candidate.score, default=None)
         if not links or not rows:
             return links or rows
         assert isinstance(links.run, LinkRun)
-        holders = {span_of(anchor, rows.spans) for anchor in links.run.anchors} - {None}
+        anchors = self.with_kin(links.run).anchors
+        holders = {span_of(anchor, rows.spans) for anchor in anchors} - {None}
         if not holders or (len(links.spans) > 2 * len(holders) and len(holders) <= 2):
             return links if 2.5 * links.score > rows.score else rows
         if len(rows.spans) < 3 and not _has_header(rows):
             return links
-        # Links are the records' own if each row has one, and no two rows share it.
+        # Links are the records' own if each row has one, and no two rows share it. Parts of one page differ in words.
+        distinct = len({(urls.plain(anchor.url), anchor.text) for anchor in anchors if anchor.text})
         share = 0.7 if _has_header(rows) else 0.3
-        return links if len(links.spans) >= 0.9 * len(holders) and len(holders) >= share * len(rows.spans) else rows
+        is_own = max(distinct, len(links.spans)) >= 0.9 * len(holders) and len(holders) >= share * len(rows.spans)
+        return links if is_own else rows
 
 
 def _has_header(candidate: Candidate) -> bool:
