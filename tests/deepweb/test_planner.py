@@ -18,7 +18,7 @@ RECORDS = [set(chance.choices(WORDS, [1 / rank for rank in range(1, 901)], k=9))
 RECORDS += [{"series", WORDS[n % 5]} for n in range(300)]
 
 
-def search(planner, matches, cap=100, totals=True):
+def search(planner, matches, cap=100, totals=True, linked=frozenset()):
     """Return the share of records found, and the queries asked for each results page."""
     found, asked = set(), []
     while forecast := planner.next_query():
@@ -30,7 +30,7 @@ def search(planner, matches, cap=100, totals=True):
             found |= new
             asked.append(forecast.query)
             total = len(hits) if totals and hits else None
-            planner.note_page(list(map(str, page)), len(new), total, start + PAGE < min(cap, len(hits)))
+            planner.note_page(list(map(str, page)), len(new - linked), total, start + PAGE < min(cap, len(hits)))
             for n in new:
                 planner.index.describe(str(n), sorted(RECORDS[n]))
             if not planner.wants_next_page():
@@ -55,6 +55,16 @@ def test_records_beyond_the_cap_are_reached_by_narrowing(matches, totals):
     assert len(asked) < 0.5 * len(RECORDS)
     estimate, is_estimate = planner.total()
     assert is_estimate and abs(estimate - len(RECORDS)) < 0.02 * len(RECORDS)
+
+
+@pytest.mark.parametrize(("in_browser", "hidden", "goes_on"), [(False, 0, False), (False, 1, True), (True, 1, False)])
+def test_a_form_that_lists_what_links_led_to_is_soon_left(in_browser, hidden, goes_on):
+    planner = Planner(["q"], [], WordSupply(suggested=WORDS))
+    planner.in_browser = in_browser
+    unlinked = [n for n, words in enumerate(RECORDS) if WORDS[0] in words][:hidden]
+    _, asked = search(planner, every_word, linked=set(range(len(RECORDS))) - set(unlinked))
+    assert (len(asked) > 40) == goes_on
+    assert (planner.total()[0] is not None) == goes_on
 
 
 def test_a_blank_search_that_lists_everything_is_enough():

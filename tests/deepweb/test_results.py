@@ -52,6 +52,13 @@ def test_hits_may_have_several_kinds_of_address():
     assert [hit.url for hit in listing_of(f"<ul>{body}</ul>").hits] == [SITE + path for path in paths]
 
 
+def test_hits_may_be_parts_of_pages():
+    paths = [f"{folder}/mills.html#part-{n}" for folder in ("guide", "lists") for n in range(6)] + ["faq.html"]
+    body = "".join(f"<li><a href=/{path}>Mills</a><p>{n} were built on the river" for n, path in enumerate(paths))
+    found = {hit.url.partition("#")[0] for hit in listing_of(f"<ul>{body}</ul>").hits}
+    assert found == {SITE + path.partition("#")[0] for path in paths}
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -69,13 +69,18 @@ class Hunt:
             self._page_number, self._rows_before = self.planner.current.pages, self.planner.current.rows
 
     def _restore(self) -> None:
-        self.planner = Planner(self.roles.boxes, self.roles.menus, self._supply)
+        self.planner = self._new_planner()
         self.records = 0
         self._listed: set[str] = set()
         self._awaited: set[str] = set()
         decoder = msgspec.msgpack.Decoder(Event)
         for event in (*map(decoder.decode, self._past()), *self.unsaved):
             self._apply(event)
+
+    def _new_planner(self) -> Planner:
+        planner = Planner(self.roles.boxes, self.roles.menus, self._supply)
+        planner.in_browser = self.profile.in_browser
+        return planner
 
     def _apply(self, event: Event) -> None:
         planner = self.planner
@@ -90,7 +95,7 @@ class Hunt:
         elif isinstance(event, Ended):
             planner.end()
         elif isinstance(event, Forgot):
-            self.planner = Planner(self.roles.boxes, self.roles.menus, self._supply)
+            self.planner = self._new_planner()
         elif (key := self.key(event.name)) in self._awaited:
             self._awaited.remove(key)
             self.records += event.is_record
@@ -168,7 +173,7 @@ class Hunt:
         if not self.profile.in_browser and not self.planner.index:
             self._log(Forgot())
             self.profile.knows_nothing, self.profile.template = False, None
-        self.profile.in_browser = True
+        self.profile.in_browser = self.planner.in_browser = True
         self.start_again()
 
     def start_again(self) -> None:

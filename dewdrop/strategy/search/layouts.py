@@ -233,8 +233,9 @@ class Chooser:
             return links if 2.5 * links.score > rows.score else rows
         if len(rows.spans) < 3 and not _has_header(rows):
             return links
-        # Links are the records' own if each row has one, and no two rows share it. Parts of one page differ in words.
-        distinct = len({(urls.plain(anchor.url), anchor.text) for anchor in anchors if anchor.text})
+        # Links are the records' own if each row has one, and no two rows share it, unless they name parts of a page.
+        parts = [anchor for anchor in anchors if re.search(r".#.", anchor.element.node.attrs.get("href") or "")]
+        distinct = len({urls.plain(anchor.url) for anchor in anchors}) + len(parts)
         share = 0.7 if _has_header(rows) else 0.3
         is_own = max(distinct, len(links.spans)) >= 0.9 * len(holders) and len(holders) >= share * len(rows.spans)
         return links if is_own else rows

@@ -20,6 +20,8 @@ _CLOSING_PATIENCE = 3
 _OPENERS = 5
 _LEAST_RATE = 0.03
 """A page is not turned for fewer new records than this."""
+_BROWSER_SHARE = 0.01
+"""A browser's requests cost so much that a form is left if no more than this share of what it lists is new."""
 _DRY_SHARE = 0.001
 """The search is dry when a long run of requests adds no more than this share of what has been found."""
 
@@ -65,6 +67,7 @@ class Planner:
         self.index, self.ledger = Index(), Ledger(menus)
         self.current: Outcome | None = None
         self.stopped = ""
+        self.in_browser = False
         self._boxes, self._supply = list(boxes), supply
         self._required = [menu for menu in menus if menu.required]
         self.first = Query(boxes[0] if boxes else "", (), tuple(sorted((m.name, m.values[0]) for m in self._required)))
@@ -164,7 +167,7 @@ class Planner:
 
     def total(self) -> tuple[int | None, bool]:
         """How many records there are, and whether that is an estimate."""
-        if self.stated_total or not self.index:
+        if self.stated_total or not self.index or self._is_redundant:
             return self.stated_total, False
         outcomes = self.ledger.outcomes.values()
         largest = max((o.total or 0 for o in outcomes if o.rows >= self.ledger.page_size), default=0)
@@ -197,7 +200,7 @@ class Planner:
             yield from self._adaptively()
         yield from self._chase_missed()
         if self._is_redundant:
-            self.stopped = "it listed only records that had been found already"
+            self.stopped = "it listed next to nothing that had not been found already"
         elif self.stated_total == len(self.index):
             self.stopped = "every record that the site counts was found"
         elif not self._roots:
@@ -277,9 +280,8 @@ class Planner:
     @property
     def _is_redundant(self) -> bool:
         """Whether a fair sample of its records were all reached by links, or through another form."""
-        return not self._history.totals[-1] and len(self.index) * len(self._history.totals) >= 600 + 300 * len(
-            self._roots
-        )
+        is_fair = len(self.index) * len(self._history.totals) >= 600 + 300 * len(self._roots)
+        return is_fair and self._history.totals[-1] <= (_BROWSER_SHARE * len(self.index) if self.in_browser else 0)
 
     def _chase_missed(self) -> Iterator[Query | Forecast]:
         """A row is not called gone until it has been asked for by its rarest word."""
