@@ -30,6 +30,8 @@ MAX_REQUESTS = 200
 MAX_CACHED_SCRIPTS = 200
 QUIET_SECONDS = 0.15
 FIRST_QUIET_SECONDS = 0.5
+LONGEST_LOAD = 2
+"""Seconds, in each quiet period."""
 LONGEST_UNREST = 30
 """In quiet periods: a page that never rests, such as one with a clock, is taken as it is."""
 
@@ -110,6 +112,8 @@ class Tab:
             while self._open_requests:
                 await asyncio.sleep(0.005)
             with suppress(BrowserError):  # The page may be between two documents.
+                # Deferred scripts change nothing while the browser is still reading them.
+                await self.live.wait_for_load_state("load", timeout=LONGEST_LOAD * 1000)
                 state = (self._requests, await self.live.evaluate("window.dewdropChanges"))
                 if state == before and not self._open_requests:
                     break

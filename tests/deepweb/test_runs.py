@@ -1,5 +1,6 @@
 """Searches that are stopped, resumed, overruled and refreshed."""
 
+import json
 import re
 from collections import Counter
 
@@ -102,6 +103,24 @@ def test_a_form_made_and_paged_by_script_is_searched_in_the_browser(serve, tmp_p
     crawl(site, tmp_path, "--max-searches", 8)
     assert codes(tmp_path) == [item.code for item in items]
     assert "/private/count" not in site.targets
+
+
+def test_results_made_by_a_long_deferred_script_are_waited_for(serve, tmp_path):
+    program("chromium", "chromium-browser", "google-chrome")
+    items = kinds.items("JS", 6)
+    index = json.dumps({item.code: item.text for item in items} | {f"filler{n}": "" for n in range(200_000)})
+    script = f"""const index = {index}, q = new URLSearchParams(location.search).get("q");
+        document.getElementById("hits").innerHTML = Object.keys(index).filter(code => q && index[code].includes(q))
+            .map(code => `<li><a href="/r/${{code}}">${{index[code]}}</a>`).join("");"""
+    form = "<form action=/search><input name=q><input type=submit value=Search></form>"
+    pages = {f"/r/{item.code}": html(item.title, kinds.detail(item)) for item in items}
+    pages["/search"] = html("Search", f"{form}<ul id=hits></ul><script defer src=/index.js></script>")
+    pages["/index.js"] = Reply(script, content_type="text/javascript")
+    words = tmp_path / "words.txt"
+    words.write_text(items[0].title)
+    site = serve({"/": html("Plans", form), **pages})
+    crawl(site, tmp_path / "w", "--forms", "all", "--dictionary", words, "--render", "always")
+    assert items[0].code in codes(tmp_path / "w")
 
 
 def test_reports_and_events_are_kept_in_either_database(any_workspace):
