@@ -39,6 +39,8 @@ def crawl() -> None:
     for name in SITES:
         with documentation(name) as (url, scratch):
             ours = dewdrop("crawl", url, "-w", scratch / "ours", "--delay", 0)
+            plain = ("--forms", "off", "--render", "never")
+            alike = dewdrop("crawl", url, "-w", scratch / "alike", "--delay", 0, *plain)
             spider = ["runspider", Path(__file__).with_name("peer_spider.py"), "-a", f"url={url}", "-o", "peer.jsonl"]
             peer = measure([sys.executable, "-m", "scrapy", *spider, "--nolog"], cwd=scratch)
             # wget exits 8 for a broken link.
@@ -50,6 +52,7 @@ def crawl() -> None:
         print(f"{name}: Dewdrop has {len(pages & ours_reached):,} of wget's {len(pages):,} pages")
         print(f"  CPU: Dewdrop {ours.cpu:.1f} s, CrawlSpider with trafilatura {peer.cpu:.1f} s, wget {wget.cpu:.1f} s")
         print(f"  Dewdrop to CrawlSpider {ours.cpu / peer.cpu:.2f}, to wget {ours.cpu / wget.cpu:.1f}")
+        print(f"  With {' '.join(plain)}, as the peers work: {alike.cpu:.1f} s, {alike.cpu / peer.cpu:.2f}")
 
 
 def polite() -> None:
