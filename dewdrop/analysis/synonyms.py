@@ -12,10 +12,18 @@ from dewdrop.analysis.wordnet import ADJECTIVE, ARTIFACT, NOUN, VERB, Sense, wor
 PER_KEYWORD = 3
 SURE = 0.7
 """The share of the evidence that one sense must have."""
+_OFTEN = 10
 _CONTEXT_WORDS = 40
 _BEFORE_NOUN = words("a an the this these those his her its their our my your each every of with")
 _BEFORE_VERB = words("will would can could may might must shall should please i we you they he she not")
 _AFTER_VERB = words("a an the his her its their our my your it them")
+_OFFENSIVE = words(
+    "arse ass bastard bitch clit cock coloured colored crazed cripple crippled cum cunt degenerate deranged deviant "
+    "deviate dick dumb dwarf dyke eff fag faggot fuck geek gipsy gypsy handicapped harlot heathen homo idiot imbecile "
+    "infidel lunatic madman maniac mental midget moron negro oriental pervert piss porn porno pox psycho puke queer "
+    "retard retarded savage shit slut snot spastic tart tit unhinged wank whore"
+)
+"""These neither have synonyms nor are any. WordNet leaves many of them unlabelled."""
 _WORD = re.compile(r"[\w'’-]+|[^\w\s]|\n")
 _CONTEXT_CHARACTERS = 20_000
 
@@ -69,6 +77,8 @@ def _equivalents(lemma: str, part: str, sense: Sense) -> tuple[str, ...]:
     def fits(word: str) -> bool:
         if not word.islower() or len(word) < 3 or lemma in word.split() or not word.replace(" ", "").isalpha():
             return False
+        if not _OFFENSIVE.isdisjoint(word.split()):
+            return False
         if word.endswith("ing"):  # These mostly name the doing of something, where the keyword names the thing.
             return False
         is_spelling = Levenshtein.distance(word, lemma) < 2
@@ -83,7 +93,9 @@ def _equivalents(lemma: str, part: str, sense: Sense) -> tuple[str, ...]:
         share = (_uses(word, sense) + 1) / sum(_uses(word, other) + 1 for other in senses)
         return share >= 0.5 and wordnet().usual_part(word.replace(" ", "_")) == part
 
-    if sense.is_marked:
+    # A sense that the sample never had is unlikely for a word that it often had.
+    is_doubtful = not _uses(lemma, sense) and wordnet().uses(lemma) > _OFTEN
+    if sense.is_marked or is_doubtful or lemma in _OFFENSIVE:
         return ()
     found = tuple(filter(fits, sense.words))
     if not found and sense.sort == ARTIFACT:

@@ -17,6 +17,10 @@ ARTIFACT, COMMUNICATION, GROUP, LOCATION, OBJECT, PERSON = 6, 10, 14, 15, 17, 18
 
 _PARTS = {"1": NOUN, "2": VERB, "3": ADJECTIVE, "4": ADVERB, "5": ADJECTIVE}
 _LEXICOGRAPHER_FILES = 45
+_MAX_SIBLINGS = 12
+"""A class with more sorts than this, such as "apparatus", says little of any one of them."""
+_ABUSIVE = re.compile(r"\b(?:contemptible|despicable|subnormal|stupid|obscene|vulgar|derogatory|slang|offensive term)")
+"""In a definition. WordNet labels only some of its insults."""
 _FORENAME = re.compile(r" (?:Sir_)?([A-Z][a-z]+)_[A-Z]")
 
 
@@ -119,7 +123,8 @@ class WordNet:
 
     def _sense(self, synset: Any) -> Sense:
         lemmas, sort = synset.lemmas(), int(synset.lexname())
-        broader = synset.hypernyms() if sort == ARTIFACT else ()
+        parents = synset.hypernyms() if sort == ARTIFACT else ()
+        broader = [parent for parent in parents if len(parent.hyponyms()) <= _MAX_SIBLINGS]
         return Sense(
             id=synset.offset(),
             words=tuple(lemma.name().replace("_", " ") for lemma in lemmas),
@@ -128,7 +133,7 @@ class WordNet:
             broader=tuple(parent.lemma_names()[0].replace("_", " ") for parent in broader),
             gloss=synset.definition(),
             is_instance=bool(synset.instance_hypernyms()),
-            is_marked=bool(synset.usage_domains()),
+            is_marked=bool(synset.usage_domains() or _ABUSIVE.search(synset.definition())),
         )
 
 

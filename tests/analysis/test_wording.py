@@ -120,6 +120,16 @@ def test_synonyms_come_from_the_likely_sense():
     assert not {"bible", "koran", "quran", "script"} & set(map(str.lower, synonyms("book", "She wrote a book.")))
 
 
+@pytest.mark.parametrize("word", ["homosexual", "prostitute", "neurotic", "cretin", "disabled", "gypsy", "semen"])
+def test_no_synonym_gives_offence(word):
+    assert synonyms(word, f"An account of the {word}.") == []
+
+
+@pytest.mark.parametrize("word", ["come", "git", "semaphore", "padding"])
+def test_no_synonym_is_far_fetched_or_vague(word):
+    assert synonyms(word, f"With the {word} in view.") == []
+
+
 def test_synonyms_follow_the_part_of_speech():
     assert "buy" in synonyms("purchase", "They purchased the mill.")
     assert "buy" not in synonyms("purchase", "The purchase of the mill.")
