@@ -33,6 +33,8 @@ Candidate = tuple[int, int, Kind | None]
 def _is_name(name: str) -> bool:
     if not 2 <= len(name) <= MAX_NAME_CHARACTERS or name.count(" ") >= MAX_NAME_WORDS or _NOT_IN_NAMES.search(name):
         return False
+    if max(map(len, name.split())) == 1 and name.isascii():
+        return False
     uncased = name.lower() == name.upper()
     return sum(map(str.isalpha, name)) > 1 and (uncased or (name != name.lower() and len(name) > 2) or name.isupper())
 

@@ -12,6 +12,9 @@ from dewdrop.analysis.reading import Reading
 from dewdrop.analysis.synonyms import find_synonyms
 from dewdrop.model import Analysis, Entities
 
+FIT_FOR_A_TITLE = 1.25
+"""Of a verdict's strength. An English name with only spaCy's word for it is wrong nearly half the time."""
+
 
 class SiteFacts(Struct):
     """The part of a tally that concerns some records, small enough to send to a worker."""
@@ -68,22 +71,24 @@ def bare(reading: Reading) -> Analysis:
     return Analysis(content.title, content.text, reading.language, content.rows)
 
 
-def describe(readings: Sequence[Reading], site: SiteFacts, with_synonyms: bool) -> list[Description]:
-    return [_describe(reading, site, with_synonyms) for reading in readings]
+def describe(readings: Sequence[Reading], site: SiteFacts, with_synonyms: bool, accurate: bool) -> list[Description]:
+    return [_describe(reading, site, with_synonyms, accurate) for reading in readings]
 
 
-def _describe(reading: Reading, site: SiteFacts, with_synonyms: bool) -> Description:
+def _describe(reading: Reading, site: SiteFacts, with_synonyms: bool, accurate: bool) -> Description:
+    is_english = languages.primary(reading.language) == "en"
     found = settle(reading.mentions, site.names)
     chosen = keywords.choose(reading.terms, site.spread, site.records)
     analysis = bare(reading)
     people, places, organisations = (
-        [name for name, kind in found if kind == wanted] for wanted in (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION)
+        [each.name for each in found if each.kind == kind] for kind in (Kind.PERSON, Kind.PLACE, Kind.ORGANISATION)
     )
     analysis.entities = Entities(people, places, organisations, list(reading.dates))
     analysis.iso_dates = {wording: iso for wording, iso in reading.dates.items() if iso}
     analysis.keywords = [term.word for term in chosen]
-    if with_synonyms and languages.primary(reading.language) == "en":
+    if with_synonyms and is_english:
         plain = [term.word for term in chosen if term.word.islower()]
         analysis.synonyms = find_synonyms(plain, analysis.text, [term.key for term in reading.terms])
-    people_and_places = [name for name, kind in found if kind != Kind.ORGANISATION]
+    least = FIT_FOR_A_TITLE if is_english and not accurate else 0
+    people_and_places = [name for name, kind, strength in found if kind != Kind.ORGANISATION and strength >= least]
     return Description(analysis, friendly.additions(analysis.title, people_and_places, analysis.keywords))

@@ -103,7 +103,7 @@ class Register:
         return Verdict(self._spellings[key], kind, strength)
 
 
-def settle(mentions: Sequence[Mention], verdicts: Mapping[str, Verdict]) -> list[tuple[str, Kind]]:
+def settle(mentions: Sequence[Mention], verdicts: Mapping[str, Verdict]) -> list[Verdict]:
     """Each name once, under one kind, the most mentioned first."""
     spelling: dict[str, str] = {}
     kinds: dict[str, tuple[Kind, float]] = {}
@@ -137,7 +137,7 @@ def settle(mentions: Sequence[Mention], verdicts: Mapping[str, Verdict]) -> list
             for word in {words[0], words[-1]}:
                 people[word].append(key)
     ranked = sorted(counts, key=lambda key: -counts[key])
-    return [(spelling[key], kinds[key][0]) for key in ranked if kinds[key][0] != Kind.OTHER]
+    return [Verdict(spelling[key], *kinds[key]) for key in ranked if kinds[key][0] != Kind.OTHER]
 
 
 def name_parts(mentions: Sequence[Mention], language: str) -> tuple[set[str], set[str]]:

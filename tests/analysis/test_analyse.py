@@ -107,6 +107,15 @@ def test_friendly_names_are_unique_and_last(workspace, analysed):
     assert untouched.friendly_title == second.friendly_title
 
 
+def test_a_doubtful_name_is_listed_but_stays_out_of_the_title(workspace, analysed):
+    text = "Mr Peter Grant built the anvil. It was sold to Zorvath Quillon."
+    store(workspace, f"{SITE}1", text_document("Forge", text))
+    (record,) = analysed(workspace)
+    assert "Zorvath Quillon" in record.entities.people
+    assert "Peter Grant" in record.friendly_title
+    assert "Zorvath" not in record.friendly_title
+
+
 def test_a_refresh_reads_and_rewrites_only_what_changed(workspace, analysed, model_calls):
     before = analysed(fill(workspace))
     model_calls.clear()
