@@ -37,6 +37,10 @@ class AnalysisOptions(DuplicateOptions):
         json_schema_extra={"metavar": "ADDRESS"},
     )
 
+    @property
+    def accurate(self) -> bool:
+        return self.entities == "accurate"
+
     def shaping_records(self) -> dict[str, Any]:
         """As JSON, without what only says where the work runs."""
         return self.model_dump(mode="json", exclude={"dask"})

@@ -50,7 +50,7 @@ def analyse(workspace: Workspace, options: AnalysisOptions, progress: Progress =
 
 def _analyse(workspace: Workspace, options: AnalysisOptions, total: int, progress: Progress) -> tuple[list[str], bool]:
     """Returns the site's keywords, and whether every record was analysed in full."""
-    accurate = options.entities == "accurate"
+    accurate = options.accurate
     if not options.dask:
         data.install_for_analysis(accurate, progress)
     template, samples, characters = SiteTemplate(), [], 0

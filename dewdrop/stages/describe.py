@@ -54,8 +54,8 @@ class Describer:
     def _start(self, batch: Batch) -> Future[list[Description]]:
         readings = [reading for _, reading in batch]
         facts = self._tally.about(readings)
-        accurate = self._options.entities == "accurate"
-        return self._executor.submit(describing.describe, readings, facts, self._options.synonyms, accurate)
+        options = self._options
+        return self._executor.submit(describing.describe, readings, facts, options.synonyms, options.accurate)
 
     def _name(self, batch: Batch, described: Mapping[int, Description]) -> dict[int, FriendlyName]:
         """A path is for ever. A title lasts as long as it is true of its record."""

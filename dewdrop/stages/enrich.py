@@ -24,7 +24,7 @@ class Enricher:
     """Whatever it skips, or fails at, is only left for the analysis to do."""
 
     def __init__(self, workspace: Workspace, options: AnalysisOptions) -> None:
-        self._settings = Settings(accurate=options.entities == "accurate")
+        self._settings = Settings(accurate=options.accurate)
         self._cache = SpanCache(workspace.db)
         self._waiting: deque[tuple[int, Document, int]] = deque()
         # Each count is written by one thread only.

@@ -16,7 +16,7 @@ def command(entities: str | None) -> None:
 
     options = AnalysisOptions.parse(given({"entities": entities}))
     with showing_progress() as progress:
-        data.install_for_analysis(options.entities == "accurate", progress)
+        data.install_for_analysis(options.accurate, progress)
         for name in (*data.MODELS.values(), data.MULTILINGUAL):
             data.install(name, progress)
     click.echo("The language data is ready.", err=True)
