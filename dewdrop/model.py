@@ -198,6 +198,9 @@ class Document(Struct, omit_defaults=True):
     """Its `X-Robots-Tag` headers, one a line."""
     ocr_confidence: int | None = None
     """From 0 to 100, over the pages that OCR read."""
+    views: list[str] = []
+    """Its HTML, where that is not the body that the server sent. The first is what the rest was read from; any
+    others are what a browser showed after a control had replaced the page's entries."""
 
     @property
     def text(self) -> str:
@@ -266,18 +269,47 @@ class Gap(Struct):
     """What `--allow-host` should be given, if that is the remedy."""
 
 
+class EvidenceKind(StrEnum):
+    STATED_TOTAL = "stated-total"
+    REPOSITORY_LIST = "repository-list"
+    EXHAUSTED = "exhausted"
+
+
+class Evidence(Struct, frozen=True):
+    """Something seen on the site that shows that nothing is missing."""
+
+    kind: EvidenceKind
+    detail: str
+    url: str
+
+
+class Doubt(Struct, frozen=True):
+    """Something that may hide items, although none is known to be missing."""
+
+    kind: str
+    detail: str
+    url: str
+    remedy: str
+    """What would settle it."""
+
+
+class Total(Struct, frozen=True):
+    """A count that the site gives of its records."""
+
+    count: int
+    url: str
+
+
 class Coverage(Struct):
     """What one crawl knows, when it ends, of how much it has missed."""
 
     gaps: list[Gap] = []
-    is_proved: bool = False
-    """Every list and link was read to its end, or the site's total was met."""
-    is_whole_site: bool = False
-    """The site itself listed all that it holds, so no other crawl's estimate matters."""
+    evidence: list[Evidence] = []
+    doubts: list[Doubt] = []
     hidden: int = 0
     """An estimate of the most records that may be missing."""
-    stated: tuple[int, str] | None = None
-    """The largest total that a list gave, and that list's address."""
+    totals: list[Total] = []
+    """What its searches and repositories count, when asked for everything."""
 
 
 class FoundBy(StrEnum):

@@ -9,7 +9,18 @@ from dewdrop.crawl.outcomes import PASSING
 from dewdrop.crawl.requests import BROWSER
 from dewdrop.crawl.result import FetchResult, Offer
 from dewdrop.crawl.source import Source
-from dewdrop.model import Document, Hints, Page, Problem, QueuedRequest, Reason, RequestState, now
+from dewdrop.model import (
+    Document,
+    Evidence,
+    EvidenceKind,
+    Hints,
+    Page,
+    Problem,
+    QueuedRequest,
+    Reason,
+    RequestState,
+    now,
+)
 from dewdrop.store.completeness import put_coverage
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.curation import Curation
@@ -24,6 +35,7 @@ _TRIED_EACH_RUN = (
     *(*PASSING, Reason.ROBOTS, Reason.ROBOTS_UNAVAILABLE, Reason.CERTIFICATE, Reason.PRIVATE_ADDRESS),
     *(Reason.REFUSED, Reason.TERMS),
 )
+_EXHAUSTED = "every link was followed, and the forms, controls and scripts gave nothing more"
 _DEPENDS_ON_OPTIONS = (Reason.TOO_DEEP, Reason.FILTERED)
 
 
@@ -218,7 +230,10 @@ class SourceRun:
             source.close()
             source.save()
             crawl.finished &= not source.failure
-            put_coverage(self._workspace, source.name, source.coverage())
+            coverage = source.coverage()
+            if crawl.finished and source.reads_everything and not coverage.doubts:
+                coverage.evidence.append(Evidence(EvidenceKind.EXHAUSTED, _EXHAUSTED, source.url))
+            put_coverage(self._workspace, source.name, coverage)
             crawl.message = source.failure or crawl.message
             self._workspace.crawls.put(crawl)
         Curation(self._workspace).reconcile()

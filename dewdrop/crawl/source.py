@@ -46,7 +46,7 @@ class Source:
     needs_records = True
     """Whether a job that leaves the workspace without records has failed."""
     reads_everything = False
-    """Whether running dry shows that nothing was missed."""
+    """Whether running dry, with no doubt in its coverage, shows that nothing was missed."""
     crawl: Crawl
 
     def __init__(self, context: CrawlContext, name: str, url: str) -> None:
@@ -117,7 +117,7 @@ class Source:
 
     def coverage(self) -> Coverage:
         """Asked after `close`. Requests that failed or are still queued are counted for it."""
-        return Coverage(is_proved=self.reads_everything)
+        return Coverage()
 
     def withdraw(self, keys: Collection[str], doubtful: int) -> None:
         """Mark records as gone, unless the `doubtful` ones are most of them: then it is the server that has failed."""

@@ -5,7 +5,7 @@ import shlex
 from msgspec import Struct
 
 from dewdrop.escaping import in_bytes
-from dewdrop.model import FoundBy, Gap, Reason, RequestState
+from dewdrop.model import Doubt, Evidence, FoundBy, Gap, Reason, RequestState
 from dewdrop.store.completeness import completeness
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Changes, Figures
@@ -53,6 +53,8 @@ class Summary(Struct):
     completeness: str
     """complete, incomplete or unknown."""
     gaps: list[Gap]
+    evidence: list[Evidence]
+    doubts: list[Doubt]
     estimate: tuple[int, int] | None
     verdict: str
     """The completeness in words."""
@@ -82,6 +84,8 @@ def summarise(workspace: Workspace) -> Summary:
         file_bytes=file_bytes,
         completeness=reach.verdict,
         gaps=reach.gaps,
+        evidence=reach.evidence,
+        doubts=reach.doubts,
         estimate=reach.estimate,
         verdict=str(reach),
         workspace=str(workspace.folder),
@@ -143,6 +147,8 @@ def describe(summary: Summary) -> str:
             f"{gap.count:>8,}  {gap.explanation}, such as {gap.example[:EXAMPLE_CHARACTERS]}",
             f"{'':10}{gap.remedy}",
         ]
+    for doubt in summary.doubts:
+        lines += [f"In doubt: {doubt.detail} ({doubt.url[:EXAMPLE_CHARACTERS]}).", f"{'':10}{doubt.remedy}"]
     lines += ["", f"Workspace: {summary.workspace}", *(f"Files: {folder}" for folder in summary.exports)]
     if summary.report:
         lines.append(f"Report: {summary.report}")

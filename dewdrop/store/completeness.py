@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct, convert, to_builtins
 from sqlalchemy import func, select, text
 
-from dewdrop.model import Coverage, Gap, Reason, RequestState
+from dewdrop.model import Coverage, Doubt, Evidence, EvidenceKind, Gap, Reason, RequestState
 from dewdrop.store.catalogue import UNPUBLISHED_NUMBERS
 from dewdrop.store.figures import Figures
 from dewdrop.store.findings import Findings
@@ -14,6 +14,8 @@ from dewdrop.store.schema import HAS_REASON, IS_FLAWED, crawls, records, request
 from dewdrop.store.workspace import Workspace
 
 AGAIN = "Run the same command again."
+SEARCH_DOUBT = "search"
+"""The kind of doubt that a search by words leaves. A repository's list settles it."""
 _TOPIC = "coverage"
 _OWNER = "If the site is yours, add --ignore-robots."
 _REMEDIES = {
@@ -41,12 +43,14 @@ _COUNTED_BY_SOURCE = ("search", "survey", "probe", "sitemap", "guess", "script")
 class Completeness(Struct):
     verdict: Literal["complete", "incomplete", "unknown"]
     gaps: list[Gap]
+    evidence: list[Evidence] = []
+    doubts: list[Doubt] = []
     estimate: tuple[int, int] | None = None
     """The fewest and the most records that there probably are."""
 
     def __str__(self) -> str:
         if self.verdict == "complete":
-            return "Complete: nothing is known to be missing, and the site's own lists or totals bear that out."
+            return f"Complete: nothing is known to be missing, and {self.evidence[0].detail}."
         if self.verdict == "incomplete":
             return "Incomplete: something on the site was not fetched or not searched."
         guess = " There are probably between {:,} and {:,} records.".format(*self.estimate) if self.estimate else ""
@@ -97,19 +101,23 @@ def completeness(workspace: Workspace) -> Completeness:
     crawls, stored = workspace.crawls.all(), workspace.state.all(_TOPIC)
     coverages = [convert(stored.get(crawl.name, {}), Coverage) for crawl in crawls]
     gaps = [*_left(workspace), *_marked_noindex(workspace), *(gap for coverage in coverages for gap in coverage.gaps)]
-    held = Figures(workspace.db).existing()
-    total, page = max((coverage.stated for coverage in coverages if coverage.stated), default=(0, ""))
-    if total > held:
-        remedy = "Its list may be capped. Look there for another way in, and crawl that address into this workspace."
-        gaps.append(
-            Gap("capped-list", total - held, page, remedy, f"records are missing of the {total:,} that a list counts")
-        )
     if not gaps and (unfinished := [crawl.url for crawl in crawls if not crawl.finished]):
         gaps.append(Gap("not-finished", len(unfinished), unfinished[0], AGAIN, "the crawl did not come to its end"))
+    doubts = list(dict.fromkeys(doubt for coverage in coverages for doubt in coverage.doubts))
     if gaps:
-        return Completeness("incomplete", gaps)
+        return Completeness("incomplete", gaps, doubts=doubts)
     found, hidden = workspace.catalogue.count(), sum(coverage.hidden for coverage in coverages)
-    is_listed = len({crawl.url for crawl in crawls}) == 1 and any(coverage.is_whole_site for coverage in coverages)
-    if found and (is_listed or all(coverage.is_proved for coverage in coverages)):
-        return Completeness("complete", [])
-    return Completeness("unknown", [], (found, found + hidden) if hidden else None)
+    if found and (evidence := _holding(coverages, doubts)):
+        return Completeness("complete", [], evidence)
+    return Completeness("unknown", [], [], doubts, (found, found + hidden) if hidden else None)
+
+
+def _holding(coverages: list[Coverage], doubts: list[Doubt]) -> list[Evidence]:
+    """The stored evidence that no doubt undermines."""
+    seen = [one for coverage in coverages for one in coverage.evidence]
+    is_exhausted = all(any(one.kind == EvidenceKind.EXHAUSTED for one in each.evidence) for each in coverages)
+    holds = {
+        EvidenceKind.REPOSITORY_LIST: all(doubt.kind == SEARCH_DOUBT for doubt in doubts),
+        EvidenceKind.EXHAUSTED: is_exhausted,
+    }
+    return list(dict.fromkeys(one for kind in holds for one in seen if one.kind == kind and holds[kind]))

@@ -68,6 +68,7 @@ class PutFile(NamedTuple):
 class FileSource(ScopedSource):
     step = "Saving files"
     hints_type = FileHints
+    reads_everything = True
     uncounted_labels = (FILE, REQUISITE, SCRIPT)
 
     def __init__(self, context: CrawlContext, url: str, sites: set[str]) -> None:
@@ -257,4 +258,4 @@ class FileSource(ScopedSource):
         if counts[""]:
             remedy = "Ask the site's owner for them. The report lists them under broken links."
             gaps.append(Gap("missing-file", counts[""], examples[""], remedy, "files are missing from the server"))
-        return Coverage(gaps, is_proved=True)
+        return Coverage(gaps)

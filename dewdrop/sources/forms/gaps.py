@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from dewdrop.model import Coverage, Gap, Reason
+from dewdrop.model import Coverage, Doubt, Gap, Reason, Total
 from dewdrop.sources.forms.classifier import IN_DOUBT, classify
 from dewdrop.sources.forms.site_forms import ELSEWHERE, KnownForm
 from dewdrop.sources.links.hosts import host_gap, is_cited
-from dewdrop.store.completeness import AGAIN
+from dewdrop.store.completeness import AGAIN, SEARCH_DOUBT
 from dewdrop.urls import Scope
 
 _WORDS = "Give --dictionary a list of words that it should find, such as names or reference numbers."
@@ -61,15 +61,17 @@ def _unfinished(entry: KnownForm, scope: Scope) -> Gap | None:
 
 
 def form_coverage(entries: Iterable[KnownForm], scope: Scope) -> Coverage:
-    coverage = Coverage(is_proved=True)
+    coverage = Coverage()
     for entry in (entry for entry in entries if not entry.profile.is_copy):
         report = entry.report
         gap = _unfinished(entry, scope) if report.searched else _not_searched(entry, scope)
         coverage.gaps += [gap] if gap else []
         if entry.search and report.searched:
             planner = entry.search.planner
+            coverage.totals += [Total(planner.stated_total, report.page)] if planner.stated_total else []
             # A hit that gave no record, as by a broken link, leaves the site's total unmet.
             if not planner.is_exhaustive or (report.records < len(planner.index) and planner.stated_total):
-                coverage.is_proved = False
+                detail = "a search lists only what matches, so some items may have matched no query"
+                coverage.doubts.append(Doubt(SEARCH_DOUBT, detail, report.page, _WORDS))
                 coverage.hidden += report.at_most - report.records
     return coverage

@@ -18,7 +18,7 @@ from dewdrop.sources.forms.side_links import is_side_link
 from dewdrop.sources.forms.terms import TermsReadingSource
 from dewdrop.sources.links.scoped import SITES
 from dewdrop.sources.links.source import START
-from dewdrop.urls import family_of, parameters
+from dewdrop.urls import parameters
 
 LIST_LINKS, MAX_COUNT_LINE, EDGE_BLOCKS = 5, 60, 40
 TABLE_COLUMNS, MAX_TABLES = 3, 100
@@ -45,14 +45,6 @@ def _opens_long_table(url: str, document: Document) -> bool:
         return False
     is_paged = any(may_lead_onward(link) and "=" in paging_keyword(url, link) for link in document.links)
     return is_paged or (document.needs_script and (_total(document) or 0) > rows)
-
-
-def _counted(document: Document) -> int | None:
-    """The total that a list gives of itself, as in "1 to 50 of 2,000"."""
-    if len(document.links) < LIST_LINKS or not (total := _total(document)):
-        return None
-    kinds = Counter(family_of(link.url) for link in document.links)
-    return total if max(kinds.values()) >= LIST_LINKS else None
 
 
 class SiteSearches(Struct):
@@ -107,8 +99,6 @@ class LinksAroundSearches(TermsReadingSource):
                 # A search may never list everything, so it is worth one request to try for a list that does.
                 self._note_repository(self.scope.base_url(page.url) + "oai")
         await super().examine(result, page, document)
-        if result.items and (total := _counted(document)) and total > (self.state.stated or (0, ""))[0]:
-            self.state.stated = (total, page.url)
         endpoint = next((end for end in known.searches if end.made(page.url)), None)
         is_new = len(known.tables) < MAX_TABLES and page.url not in known.tables
         if result.items and is_new and not endpoint and _opens_long_table(page.url, document):

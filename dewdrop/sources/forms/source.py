@@ -87,7 +87,9 @@ class FormSource(HitSource):
     @classmethod
     def conclude(cls, context: CrawlContext, sources: Sequence[Self]) -> None:
         super().conclude(context, sources)
-        if sources and all(source.crawl.finished for source in sources):
+        # A limit may have ended the job before their turn came.
+        crawls = [context.workspace.crawls.get(source.name) for source in sources]
+        if crawls and all(crawl and crawl.finished for crawl in crawls):
             cls._check_choices(sources, {form.id for form in Searches(context.workspace.db).reports()})
 
     @staticmethod
@@ -379,7 +381,7 @@ class FormSource(HitSource):
         coverage, forms = super().coverage(), form_coverage(self.forms.entries.values(), self.scope)
         hosts = {gap.host for gap in forms.gaps if gap.host}
         forms.gaps += [gap for gap in coverage.gaps if gap.host not in hosts]
-        forms.is_proved &= coverage.is_proved
+        forms.doubts += coverage.doubts
         return forms
 
     def close(self) -> None:

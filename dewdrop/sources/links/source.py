@@ -18,6 +18,7 @@ from dewdrop.extract.xml import OAI_PMH
 from dewdrop.model import (
     Coverage,
     Document,
+    Doubt,
     FoundBy,
     Link,
     Page,
@@ -129,8 +130,11 @@ class LinkSource(GuardedSource):
     def coverage(self) -> Coverage:
         left = self.workspace.queue.entries(self.name, RequestState.SKIPPED, [Reason.OUT_OF_SCOPE])
         gaps = list(other_hosts((entry.request for entry in left), self.scope.site))
-        has_traps = next(self.workspace.queue.entries(self.name, RequestState.SKIPPED, [Reason.TRAP]), None)
-        return Coverage(gaps, is_proved=not has_traps, stated=self.state.stated)
+        coverage = Coverage(gaps)
+        if trap := next(self.workspace.queue.entries(self.name, RequestState.SKIPPED, [Reason.TRAP]), None):
+            remedy = "Look there, and crawl any address that leads to items into this workspace."
+            coverage.doubts.append(Doubt("trap", "an endless run of pages was left", trap.request.url, remedy))
+        return coverage
 
     def obsolete(self, request: QueuedRequest) -> Problem | None:
         if self._copies.are_proved(request.hints_as(LinkHints).pattern):

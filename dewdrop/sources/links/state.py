@@ -44,6 +44,4 @@ class LinkState(Struct):
     failed_starts: int = 0
     sitemaps: list[str] = []
     notices: list[str] = []
-    stated: tuple[int, str] | None = None
-    """The largest total that a list gave, and its address."""
     copies: dict[str, int] = {}

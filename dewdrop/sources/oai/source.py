@@ -11,7 +11,20 @@ from dewdrop.crawl.result import FetchResult
 from dewdrop.crawl.source import Source
 from dewdrop.extract.media import named_type
 from dewdrop.items import RecordItem
-from dewdrop.model import Coverage, Document, FoundBy, Gap, Page, Problem, QueuedRequest, Reason, RequestState, digest
+from dewdrop.model import (
+    Coverage,
+    Document,
+    Evidence,
+    EvidenceKind,
+    FoundBy,
+    Gap,
+    Page,
+    Problem,
+    QueuedRequest,
+    Reason,
+    RequestState,
+    digest,
+)
 from dewdrop.sources.links.scoped import SITES
 from dewdrop.sources.links.source import LinkSource
 from dewdrop.sources.links.state import LinkHints
@@ -145,5 +158,8 @@ class OaiSource(LinkSource):
             cause = state.fault or f"it counts {state.total:,} and listed {state.listed:,}"
             remedy = AGAIN if state.fault else "Ask the site's owner why its repository stops short."
             coverage.gaps.append(Gap("oai-pmh", max(1, missing), state.repository, remedy, f"OAI-PMH stopped: {cause}"))
-        coverage.is_whole_site = state.is_whole and bool(self.workspace.records.count(self.name))
+        elif state.is_whole and self.workspace.records.count(self.name):
+            coverage.evidence.append(
+                Evidence(EvidenceKind.REPOSITORY_LIST, "OAI-PMH was read to its end", state.repository)
+            )
         return coverage
