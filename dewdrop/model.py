@@ -70,6 +70,7 @@ class Reason(StrEnum):
     OWN_RECORD = "own-record", "one of Dewdrop's own discovery pages"
     NOINDEX = "noindex", "marked noindex"
     LISTING = "listing", "a results page, listing, feed or sitemap, read for its links"
+    SPENT_LIST = "spent-list", "one more list, when many in a row had given nothing new"
     DATA_FILE = "data-file", "a manifest, spreadsheet or other data about the items"
     COPY = "copy", "an item shown again, or in another format"
     OFF_TOPIC = "off-topic", "not on the topic"
@@ -201,6 +202,8 @@ class Document(Struct, omit_defaults=True):
     views: list[str] = []
     """Its HTML, where that is not the body that the server sent. The first is what the rest was read from; any
     others are what a browser showed after a control had replaced the page's entries."""
+    is_entry: bool = False
+    """It was cut out of a page, so all of it is its own."""
 
     @property
     def text(self) -> str:
@@ -291,6 +294,8 @@ class Doubt(Struct, frozen=True):
     url: str
     remedy: str
     """What would settle it."""
+    count: int = 0
+    """How many items it concerns, if that is known."""
 
 
 class Total(Struct, frozen=True):
@@ -310,6 +315,8 @@ class Coverage(Struct):
     """An estimate of the most records that may be missing."""
     totals: list[Total] = []
     """What its searches and repositories count, when asked for everything."""
+    weak_evidence: list[Evidence] = []
+    """Totals that equal the length of one page. Such a number may be the size of a page, so it settles no doubt."""
 
 
 class FoundBy(StrEnum):
@@ -320,10 +327,16 @@ class FoundBy(StrEnum):
     FORM = "form"
     ROW = "row"
     """A row of a results page. It has no page of its own, so its discovery page is its address."""
+    ENTRY = "entry"
+    """One of the entries that share a page. Its discovery page is its address too."""
     HARVEST = "harvest"
     FOCUS = "focus"
     SEMWEB = "semweb"
     OAI = "oai"
+
+    @property
+    def has_no_page(self) -> bool:
+        return self in (FoundBy.ROW, FoundBy.ENTRY)
 
 
 class RecordKind(StrEnum):
@@ -397,8 +410,7 @@ class Analysis(Struct, omit_defaults=True):
     """`discover/NUMBER/SLUG`, below the base URL, not percent-escaped."""
     similar_to: int | None = None
     kind: RecordKind = RecordKind.ITEM
-    fields: list[StatedField] | None = None
-    """None in an analysis stored by format 1."""
+    fields: list[StatedField] = []
     files: list[RecordFile] = []
     part_of: int | None = None
     left_out: Problem | None = None
@@ -425,6 +437,8 @@ class Correction(Struct, omit_defaults=True):
     """It is no duplicate, however alike."""
     is_kept: bool = False
     """It stands for its group of duplicates."""
+    keeps_address: bool = False
+    """Its friendly address stays, though that spells out what has been corrected."""
 
 
 class Hold(StrEnum):
@@ -455,7 +469,7 @@ class Record(Struct, kw_only=True):
     friendly_url: str
     source: FoundBy
     found_at: str
-    """Equal to `url`, except for a row, where it is the page that holds the search form."""
+    """Equal to `url`, except for a row or an entry, where it is the page that holds the search form or the entry."""
     institution: str
     content_type: str
     images: list[str]

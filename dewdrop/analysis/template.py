@@ -85,7 +85,7 @@ def _is_page(document: Document) -> bool:
     """Files and result rows have no template. Their blocks have no place, and a result row's are all in rows."""
     blocks = document.blocks
     is_result_row = bool(blocks) and all(block.row and not block.place for block in blocks)
-    return document.media_type == "text/html" and not is_result_row
+    return document.media_type == "text/html" and not is_result_row and not document.is_entry
 
 
 def _features(document: Document, is_page: bool) -> Iterator[int]:

@@ -10,10 +10,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from dewdrop.crawl.browser import Browser
+from dewdrop.crawl.live_plan import LivePlan
 from dewdrop.crawl.result import FetchResult
 from dewdrop.errors import DewdropError
 from dewdrop.jobs.report import write_report
 from dewdrop.jobs.running import running
+from dewdrop.jobs.survey.hashes import rehash
+from dewdrop.jobs.survey.rules import remember_rules
 from dewdrop.model import Progress, no_progress
 from dewdrop.options.spider import SpiderOptions
 from dewdrop.store.workspace import Workspace
@@ -49,6 +52,8 @@ class CrawlContext:
             workspace = Workspace(options.folder(), create=options.creates_workspace(), database=options.database)
             self.workspace = held.enter_context(workspace)
             self.job = held.enter_context(running(workspace, name, progress, shared))
+            remember_rules(workspace, options)
+            rehash(workspace)
             self._held = held.pop_all()
 
     @cached_property
@@ -60,6 +65,15 @@ class CrawlContext:
     @cached_property
     def browser(self) -> Browser:
         return Browser(self.crawler, self.options)
+
+    @property
+    def has_plan(self) -> bool:
+        """Whether the job crawls whole sites, whose templates are learned."""
+        return self.name in ("site", "deepweb")
+
+    @cached_property
+    def live_plan(self) -> LivePlan:
+        return LivePlan(self.workspace, self.job.progress)
 
     async def work(self, function: Callable[..., T], *args: Any) -> T:
         """Run a function in a worker process, within `--timeout`."""

@@ -109,7 +109,7 @@ class Source:
         if self.crawl.generation == 1:
             return []
         unseen = self.workspace.records.unseen(self.crawl)
-        pages = (url for key, url, by in unseen if by != FoundBy.ROW and (by != FoundBy.OAI or key == self.key(url)))
+        pages = (url for key, url, by in unseen if not by.has_no_page and (by != FoundBy.OAI or key == self.key(url)))
         return [QueuedRequest(url=url, label=RECHECK) for url in pages]
 
     def close(self) -> None:

@@ -10,7 +10,7 @@ from dewdrop.escaping import language_tag, one_line, paragraphs, web_address
 from dewdrop.metadata import fields as f
 from dewdrop.metadata.facts import own_facts
 from dewdrop.metadata.fields import Fact, Field, ValueType
-from dewdrop.model import FoundBy, Record, StatedField
+from dewdrop.model import Record, StatedField
 from dewdrop.store.state import WORKSPACE
 from dewdrop.store.workspace import Workspace
 
@@ -53,7 +53,7 @@ def _excerpt(lines: list[str], said: set[str]) -> str:
 class Description:
     def __init__(self, record: Record, publication: Publication) -> None:
         self.record, self.publication = record, publication
-        self.is_row = record.source == FoundBy.ROW
+        self.is_row = record.source.has_no_page
         self.language = language_tag(record.language)
         self.paragraphs = paragraphs(record.shown_text)
         self.text = "\n".join(self.paragraphs)

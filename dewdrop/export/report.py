@@ -31,6 +31,7 @@ WAYS = {
     FoundBy.SITEMAP: "Listed only in sitemaps",
     FoundBy.FORM: "Behind search forms",
     FoundBy.ROW: "Only in search results",
+    FoundBy.ENTRY: "As entries that share a page",
     FoundBy.HARVEST: "Harvested",
     FoundBy.FOCUS: "Found by a focused crawl",
     FoundBy.SEMWEB: "Found as RDF",

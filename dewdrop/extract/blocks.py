@@ -21,18 +21,18 @@ CELLS = frozenset({"td", "th", "dt", "dd"})
 # Ids on other elements name a section of one page, not a part of the layout.
 _LAYOUT = frozenset("div table td ul ol nav header footer aside main form center".split())  # noqa: SIM905
 _PREFORMATTED = frozenset({"pre", "xmp", "plaintext", "listing"})
-_BLOCKS = frozenset(
+BLOCKS = frozenset(
     "address article blockquote body caption details dialog dir dl fieldset figcaption figure hgroup html label "  # noqa: SIM905
     "legend li marquee menu noscript p search section summary tr".split()
 ).union(_LAYOUT, _PREFORMATTED, HEADINGS, CELLS)
-_NOT_CONTENT = frozenset(
+NOT_CONTENT = frozenset(
     "script style template head title textarea svg datalist noframes noembed rt rp annotation option canvas".split()  # noqa: SIM905
 )
 _SOURCES = {"area": "href", "frame": "src", "iframe": "src", "embed": "src", "object": "data", "img": "src"}
 _PLAYERS = frozenset({"audio", "video"})
 _LEADS = frozenset({"b", "strong", "span", "em", "i"})
 _LABEL_CLASS = re.compile(r"label|key|term|bold|field-?name", re.I)
-_SPECIAL = frozenset({"a", "br", "hr", "select", "button", "input", *_SOURCES, *_PLAYERS}) | _BLOCKS | _NOT_CONTENT
+_SPECIAL = frozenset({"a", "br", "hr", "select", "button", "input", *_SOURCES, *_PLAYERS}) | BLOCKS | NOT_CONTENT
 _ROLES = {
     "navigation": "nav",
     "main": "main",
@@ -153,12 +153,12 @@ class _Walk:
 
     def _open(self, node: LexborNode, tag: str) -> str | None:
         """What to close after the element's children, or None if they are not content."""
-        if tag in _NOT_CONTENT:
+        if tag in NOT_CONTENT:
             return None
         attributes = node.attributes
         if handler := attributes.get("onclick"):
             self._script_links(handler, "")
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             self._open_block(tag, attributes)
             if reference := attributes.get("data-href"):
                 self._link(reference, "", "a", {})

@@ -17,7 +17,7 @@ DESCRIBED_BY = "describedby"
 MAX_VIEWED = 50  # A script that names more addresses than this holds a list, not one item's viewer.
 
 # Scripts that load pictures late keep the true address in one of these.
-_SOURCES = ("data-src", "data-original", "data-lazy-src", "src")
+SOURCE_ATTRIBUTES = ("data-src", "data-original", "data-lazy-src", "src")
 _LARGER = re.compile(r"data-.*(?:full|large|zoom|orig|hi-?res|big)", re.I)
 _CANDIDATE = re.compile(r"([^\s,]\S*)\s+(\d+(?:\.\d+)?)[wx]")
 _VIEWED = re.compile(r"""manifest(?:\.json)?(?=["'&#])|/info\.json(?=["'])""", re.I)
@@ -98,7 +98,7 @@ def media_of(node: LexborNode, resolve: Resolve, place: str, target: str) -> Ite
     candidates = _CANDIDATE.findall(said.get("srcset") or said.get("data-srcset") or "")
     widest = max(candidates, key=lambda candidate: float(candidate[1]))[0] if candidates else ""
     larger = next((value for name, value in said.items() if _LARGER.match(name) and "/" in value), widest)
-    reference = next((said[name] for name in _SOURCES if name in said), larger)
+    reference = next((said[name] for name in SOURCE_ATTRIBUTES if name in said), larger)
     if reference and (url := resolve(reference)):
         sides = [int(side) for name in ("width", "height") if (side := said.get(name, "")[:6]).isdecimal()]
         yield Media(url, "img", place, (larger and resolve(larger)) or "", target, max(sides, default=0))

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
 from w3lib.encoding import html_to_unicode
@@ -67,6 +68,12 @@ def folded(text: str) -> str:
     """Without capitals or accents, for comparing."""
     text = text.casefold()
     return text if text.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+def shared_start(sequences: Sequence[Sequence[object]]) -> int:
+    """How many letters, or other members, they all begin with."""
+    columns = zip(*sequences, strict=False)
+    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
 
 
 def shorten(text: str, length: int = MAX_TITLE) -> str:

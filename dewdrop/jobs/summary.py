@@ -21,6 +21,7 @@ FOUND_BY = {
     FoundBy.SITEMAP: "only through sitemaps",
     FoundBy.FORM: "behind search forms",
     FoundBy.ROW: "as rows of search results",
+    FoundBy.ENTRY: "as entries that share a page",
     FoundBy.HARVEST: "by harvesting",
     FoundBy.FOCUS: "by a focused crawl",
     FoundBy.SEMWEB: "as RDF",

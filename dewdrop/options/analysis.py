@@ -24,7 +24,15 @@ class DuplicateOptions(Options):
     )
 
 
-class AnalysisOptions(DuplicateOptions):
+class PlanOptions(Options):
+    plan: str = Field(
+        "",
+        description="A plan, as `dewdrop plan` prints it. What it says rules, and the rest is learned. Remembered.",
+        json_schema_extra={"metavar": "FILE"},
+    )
+
+
+class AnalysisOptions(DuplicateOptions, PlanOptions):
     item_pattern: str = Field(
         "",
         description="Which addresses are items, if Dewdrop judges wrongly. Remembered; give '' to forget it.",
@@ -67,4 +75,6 @@ class AnalysisOptions(DuplicateOptions):
 
     def shaping_records(self) -> dict[str, Any]:
         """As JSON, without where the work runs, and the item rules, which are stored apart."""
-        return self.model_dump(mode="json", exclude={"dask", "item_pattern", "labels", "read_pictures", "analysers"})
+        return self.model_dump(
+            mode="json", exclude={"dask", "plan", "item_pattern", "labels", "read_pictures", "analysers"}
+        )

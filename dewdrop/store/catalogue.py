@@ -51,7 +51,7 @@ def _record(
     analysis: Analysis = row.analysis or Analysis(document.title, document.text, document.language)
     title = correction.title or item_title or analysis.title
     metadata = document.metadata + analysis.metadata
-    fields = corrected(fields_of_metadata(metadata) if analysis.fields is None else analysis.fields, correction)
+    fields = corrected(analysis.fields if row.analysis else fields_of_metadata(metadata), correction)
     tags = {meta.name for meta in document.metadata if meta.source != "row"}
     dated = (stated for stated in fields if stated.term in (*DATE_TERMS, "modified", "temporal"))
     forms = {stated.value: edtf(stated.value, analysis.language, stated.label in tags) for stated in dated}
@@ -61,7 +61,7 @@ def _record(
     texts = [file.url for file in analysis.files if file.role == FileRole.TEXT and file.url != row.url]
     record = Record(
         number=row.number,
-        url=base_url + row_page.format(row.number) if row.source == FoundBy.ROW else analysis.address or row.url,
+        url=base_url + row_page.format(row.number) if FoundBy(row.source).has_no_page else analysis.address or row.url,
         title=title,
         text=analysis.text,
         language=analysis.language,
@@ -100,9 +100,9 @@ def _record(
     apply_rulings(record, analysis, rulings)
     if title != analysis.title or correction.dropped_names:
         drop_suggestions(record, correction.dropped_names, title != analysis.title)
-        if not row.keeps_derived:
-            retitle(record, analysis.title, document.title)
-            drop_names(record, correction.dropped_names)
+        retitle(record, analysis.title, document.title)
+        drop_names(record, correction.dropped_names)
+        if not correction.keeps_address:
             rename(record, base_url, title != analysis.title)
     return record
 

@@ -8,6 +8,7 @@ from sqlalchemy import func, select, text
 
 from dewdrop.model import Coverage, Doubt, Evidence, EvidenceKind, Gap, Reason, RequestState
 from dewdrop.store.catalogue import UNPUBLISHED_NUMBERS
+from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Figures
 from dewdrop.store.findings import Findings
 from dewdrop.store.schema import HAS_REASON, IS_FLAWED, crawls, records, requests
@@ -16,6 +17,10 @@ from dewdrop.store.workspace import Workspace
 AGAIN = "Run the same command again."
 SEARCH_DOUBT = "search"
 """The kind of doubt that a search by words leaves. A repository's list settles it."""
+LOST_LIST = "broken-list"
+"""That which a list's lost page leaves. No total settles it, since the total may be that of a part."""
+SURVEY = "survey"
+"""Stands for a crawl's name, for what the plan shows of the whole site."""
 _TOPIC = "coverage"
 _OWNER = "If the site is yours, add --ignore-robots."
 _REMEDIES = {
@@ -97,27 +102,58 @@ def _marked_noindex(workspace: Workspace) -> Iterator[Gap]:
         yield Gap(Reason.NOINDEX.value, count, example, _OWNER, "pages gave no record, as they are marked noindex")
 
 
+def coverages(workspace: Workspace) -> dict[str, Coverage]:
+    return {name: convert(stored, Coverage) for name, stored in workspace.state.all(_TOPIC).items() if stored}
+
+
+def forget_survey(workspace: Workspace) -> None:
+    workspace.state.put(_TOPIC, SURVEY, None)
+
+
 def completeness(workspace: Workspace) -> Completeness:
-    crawls, stored = workspace.crawls.all(), workspace.state.all(_TOPIC)
-    coverages = [convert(stored.get(crawl.name, {}), Coverage) for crawl in crawls]
-    gaps = [*_left(workspace), *_marked_noindex(workspace), *(gap for coverage in coverages for gap in coverage.gaps)]
+    crawls, stored = workspace.crawls.all(), coverages(workspace)
+    by_crawl, site = [stored.get(crawl.name, Coverage()) for crawl in crawls], stored.get(SURVEY, Coverage())
+    doubts = list(dict.fromkeys(doubt for coverage in (site, *by_crawl) for doubt in coverage.doubts))
+    evidence = _holding(site, doubts) if len({crawl.url for crawl in crawls}) == 1 else []
+    gaps = [*_left(workspace), *_marked_noindex(workspace), *site.gaps]
+    # What one search counted and did not list may have been found in another way.
+    is_counted = any(one.kind == EvidenceKind.STATED_TOTAL for one in evidence)
+    gaps += [gap for coverage in by_crawl for gap in coverage.gaps if not (gap.reason == "capped-list" and is_counted)]
     if not gaps and (unfinished := [crawl.url for crawl in crawls if not crawl.finished]):
         gaps.append(Gap("not-finished", len(unfinished), unfinished[0], AGAIN, "the crawl did not come to its end"))
-    doubts = list(dict.fromkeys(doubt for coverage in coverages for doubt in coverage.doubts))
     if gaps:
         return Completeness("incomplete", gaps, doubts=doubts)
-    found, hidden = workspace.catalogue.count(), sum(coverage.hidden for coverage in coverages)
-    if found and (evidence := _holding(coverages, doubts)):
+    doubts += _unproved(crawls, stored)
+    if not doubts:
+        evidence += dict.fromkeys(
+            one for each in by_crawl for one in each.evidence if one.kind == EvidenceKind.EXHAUSTED
+        )
+    found, hidden = workspace.catalogue.count(), sum(coverage.hidden for coverage in by_crawl)
+    if found and evidence:
         return Completeness("complete", [], evidence)
     return Completeness("unknown", [], [], doubts, (found, found + hidden) if hidden else None)
 
 
-def _holding(coverages: list[Coverage], doubts: list[Doubt]) -> list[Evidence]:
-    """The stored evidence that no doubt undermines."""
-    seen = [one for coverage in coverages for one in coverage.evidence]
-    is_exhausted = all(any(one.kind == EvidenceKind.EXHAUSTED for one in each.evidence) for each in coverages)
-    holds = {
-        EvidenceKind.REPOSITORY_LIST: all(doubt.kind == SEARCH_DOUBT for doubt in doubts),
-        EvidenceKind.EXHAUSTED: is_exhausted,
-    }
-    return list(dict.fromkeys(one for kind in holds for one in seen if one.kind == kind and holds[kind]))
+def _holding(site: Coverage, doubts: list[Doubt]) -> list[Evidence]:
+    """The site's own totals and lists, unless a doubt undermines them."""
+    kinds = {doubt.kind for doubt in doubts}
+
+    def holds(evidence: Evidence) -> bool:
+        if evidence.kind == EvidenceKind.REPOSITORY_LIST:
+            return kinds <= {SEARCH_DOUBT}
+        return not kinds & {LOST_LIST, "total"}
+
+    seen = site.evidence + (site.weak_evidence if kinds <= {SEARCH_DOUBT} else [])
+    return list({one.kind: one for one in reversed(seen) if holds(one)}.values())
+
+
+def _unproved(crawls: list[Crawl], stored: dict[str, Coverage]) -> Iterator[Doubt]:
+    for crawl in crawls:
+        coverage = stored.get(crawl.name, Coverage())
+        if crawl.spider in ("site", "deepweb") and SURVEY not in stored:
+            yield Doubt("no-evidence", "its pages have not been compared yet", crawl.url, "Run `dewdrop analyse`.")
+            return
+        if not coverage.doubts and not any(one.kind == EvidenceKind.EXHAUSTED for one in coverage.evidence):
+            detail = "the crawl kept no evidence that it had tried every way in"
+            yield Doubt("no-evidence", detail, crawl.url, "For a whole site, run `dewdrop run --refresh`.")
+            return

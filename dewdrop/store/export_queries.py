@@ -89,7 +89,7 @@ class ExportQueries:
         stands_for = func.coalesce(records.c.identical_to, records.c.similar_to, records.c.part_of, records.c.number)
         query = select(records.c.number, records.c.url, stands_for, records.c.left_out, records.c.source)
         for row in self._db.stream(query.where(~records.c.gone, ~records.c.withheld), records.c.number, batch=5000):
-            if row.source != FoundBy.ROW:
+            if not FoundBy(row.source).has_no_page:
                 yield Address(row.url, row[2], row.left_out == Reason.LISTING)
 
     def page_numbers(self) -> set[int]:

@@ -130,7 +130,7 @@ def _reason(one: ItemVersion, source: ItemVersion, is_redirect: bool) -> Hold | 
     is_grouped = (row.similar_to or row.number) == (withheld.similar_to or withheld.number)
     if not is_split and (is_grouped or is_copy(*one.beside(source), not (one.analysed and source.analysed))):
         return Hold.COPY
-    least = DOUBTFUL_ROW if withheld.source == FoundBy.ROW else DOUBTFUL_PAGE
+    least = DOUBTFUL_ROW if FoundBy(withheld.source).has_no_page else DOUBTFUL_PAGE
     if one.came_after(source) and not withheld.successor and (is_redirect or one.likeness_to(source) >= least):
         return Hold.DOUBT
     return None

@@ -77,15 +77,15 @@ class Readings:
         self._db = db
         self._put = db.upsert(readings)
 
-    def state(self) -> tuple[int, str | None]:
-        """How many records there are to analyse, and a digest of them all, or None if one has no analysis."""
+    def state(self) -> tuple[int, str, bool]:
+        """How many records there are to analyse, a digest of them all, and whether each has an analysis."""
         columns = (records.c.number, records.c.url, records.c.content_hash, contents.c.analysis.is_(None))
         query = select(*columns).join(contents, contents.c.number == records.c.number).where(_CURRENT)
         count, state, complete = 0, "", True
         for number, url, content_hash, unanalysed in self._db.stream(query, records.c.number, batch=5000):
             count, state = count + 1, digest(f"{state} {number} {url} {content_hash}")
             complete = complete and not unanalysed
-        return count, state if complete else None
+        return count, state, complete
 
     def fingerprints(self, numbers: Collection[int]) -> dict[int, str]:
         query = select(readings.c.number, readings.c.fingerprint).where(readings.c.number.in_(numbers))

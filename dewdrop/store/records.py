@@ -1,6 +1,6 @@
 """Records as spiders and analysis write them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from sys import intern
 from typing import Any, Literal, NamedTuple
 
@@ -14,15 +14,17 @@ from dewdrop.items import RecordItem
 from dewdrop.model import Analysis, Correction, Document, FoundBy, Reason, now
 from dewdrop.store.catalogue import MAX_NUMBER
 from dewdrop.store.crawls import Crawl
-from dewdrop.store.database import Database
+from dewdrop.store.database import Database, Row
 from dewdrop.store.name_index import index_names
 from dewdrop.store.schema import contents, records
 from dewdrop.urls import key_of
 
 Outcome = Literal["new", "changed", "same"]
 
+_WHOLE_PAGES = [source.value for source in (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.FORM, FoundBy.OAI, FoundBy.FOCUS)]
 _BY_KEY = select(records).where(records.c.key == bindparam("key"))
 _ORIGINAL = select(func.min(records.c.number)).where(records.c.content_hash == bindparam("hash"), ~records.c.gone)
+_LAST = select(func.max(records.c.number))
 _INSERT = insert(records).returning(records.c.number)
 _INSERT_CONTENT = insert(contents)
 _UPDATE = update(records).where(records.c.number == bindparam("record"))
@@ -167,6 +169,9 @@ class Records:
     def count(self, crawl: str) -> int:
         return int(self._db.value(select(func.count()).where(records.c.crawl == crawl, ~records.c.gone)))
 
+    def last_number(self) -> int:
+        return int(self._db.value(_LAST) or 0)
+
     def is_flawed(self, key: str, reason: Reason) -> bool:
         return bool((row := self._db.row(_BY_KEY, {"key": key})) and row.problem == reason.value)
 
@@ -196,6 +201,24 @@ class Records:
         rows = self._db.stream(query.where(records.c.crawl + "" == crawl, ~records.c.gone), records.c.number)
         return ((row.key, row.url, row.content_hash) for row in rows)
 
+    def found_by(self, source: FoundBy) -> list[Row]:
+        """The number, key, crawl and content hash of each record found in one way, and whether it has gone."""
+        columns = (records.c[name] for name in ("number", "key", "crawl", "content_hash", "gone"))
+        return list(self._db.stream(select(*columns).where(records.c.source == source.value), records.c.number, 5000))
+
+    def rehash(self, hash_of: Callable[[Document, str], str]) -> None:
+        """Give each stored web page the hash that a crawl would give it now."""
+        query = select(records.c.number, records.c.content_hash, contents.c.document).join(
+            contents, contents.c.number == records.c.number
+        )
+        query = query.where(records.c.media_type == "text/html", records.c.source.in_(_WHOLE_PAGES))
+        hashes: set[str] = set()
+        for row in self._db.stream(query, records.c.number, batch=50):
+            if row.document.blocks and (new := hash_of(row.document, "")) != row.content_hash:
+                self._db.write(_UPDATE, {"record": row.number, "content_hash": new})
+                hashes.update((row.content_hash, new))
+        self._regroup(hashes)
+
     def unseen(self, crawl: Crawl) -> Iterator[tuple[str, str, FoundBy]]:
         """The key, address and source of each of a crawl's records that this generation has not met."""
         query = select(records.c.number, records.c.key, records.c.url, records.c.source).where(
@@ -204,7 +227,11 @@ class Records:
         return ((row.key, row.url, FoundBy(row.source)) for row in self._db.stream(query, records.c.number))
 
     def documents(
-        self, numbers: Collection[int] | None = None, problems: Collection[Reason] = (), crawl: str | None = None
+        self,
+        numbers: Collection[int] | None = None,
+        problems: Collection[Reason] = (),
+        crawl: str | None = None,
+        media_types: Collection[str] = (),
     ) -> Iterator[Stored]:
         """What analysis reads: records that exist and are not identical to an earlier one, by number."""
         columns = [records.c[name] for name in Stored._fields[:-1]]
@@ -214,6 +241,8 @@ class Records:
             query = query.where(records.c.number.in_(numbers))
         if problems:
             query = query.where(records.c.problem.in_([reason.value for reason in problems]))
+        if media_types:
+            query = query.where(records.c.media_type.in_(media_types))
         if crawl:
             query = query.where(records.c.crawl == crawl)
         for row in self._db.stream(query, records.c.number, batch=50):
@@ -251,6 +280,11 @@ class Records:
         query = select(contents.c.number, contents.c.correction).where(contents.c.number.in_(list(numbers)))
         return [(row.number, row.correction) for row in self._db.rows(query.where(contents.c.correction.is_not(None)))]
 
+    def all_corrections(self) -> list[tuple[int, Correction]]:
+        query = select(records.c.number, contents.c.correction).join(contents, contents.c.number == records.c.number)
+        rows = self._db.stream(query.where(records.c.is_corrected.is_(True)), records.c.number, 1000)
+        return [(row.number, row.correction) for row in rows if row.correction]
+
     def correction(self, number: int) -> Correction:
         return self._db.value(select(contents.c.correction).where(contents.c.number == number)) or Correction()
 
@@ -260,7 +294,7 @@ class Records:
         with self._db.transaction():
             self._db.write(_UPDATE_CONTENT, {"record": number, "correction": correction if is_corrected else None})
             row = self._db.rows(select(records).where(records.c.number == number))[0]
-            values: dict[str, Any] = {"is_corrected": is_corrected, "keeps_derived": False, "changed": now()}
+            values: dict[str, Any] = {"is_corrected": is_corrected, "changed": now()}
             if correction.withheld or correction.is_released or not row.hold:
                 values |= {"withheld": correction.withheld, "hold": "", "held_for": None}
             if kind := correction.kind or getattr(self.analyses([number]).get(number), "kind", None):

@@ -31,7 +31,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 metadata = MetaData()
 
@@ -208,8 +208,6 @@ records = Table(
     # The record that analysis took it for a duplicate of. `similar_to` is that, as curators have amended it.
     Column("duplicate_group", Integer, index=True),
     Column("is_corrected", Boolean, nullable=False, server_default=false(), index=True),
-    # Its correction was stored by format 1, and has been published with the old address, tags and keywords.
-    Column("keeps_derived", Boolean, nullable=False, server_default=false()),
     Column("site_title", Text, nullable=False, server_default="", index=True),
 )
 IS_UNPUBLISHED = "coalesce(identical_to, similar_to) is not null or gone or withheld or left_out != ''"

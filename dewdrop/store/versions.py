@@ -35,12 +35,12 @@ class ItemVersion(NamedTuple):
     def came_after(self, old: "ItemVersion") -> bool:
         """Whether it has appeared in `old`'s crawl since `old` was last seen."""
         row = self.row
-        may_return = row.source == FoundBy.ROW or row.successor
+        may_return = FoundBy(row.source).has_no_page or row.successor
         appeared = row.changed_generation if may_return else row.first_generation
         return bool(row.crawl == old.row.crawl and appeared > old.row.seen_generation)
 
     def likeness_to(self, old: "ItemVersion") -> float:
-        return likeness(*old.beside(self), is_row=old.row.source == FoundBy.ROW)
+        return likeness(*old.beside(self), is_row=FoundBy(old.row.source).has_no_page)
 
 
 def _version(row: Row) -> ItemVersion:

@@ -19,6 +19,7 @@ from dewdrop.store.files import FileStore
 from dewdrop.store.jobs import Jobs
 from dewdrop.store.locks import Locks
 from dewdrop.store.pages import Pages
+from dewdrop.store.plans import Plans
 from dewdrop.store.queue import Queue
 from dewdrop.store.records import Records
 from dewdrop.store.state import WORKSPACE, StateStore
@@ -46,6 +47,7 @@ class Workspace:
         self.queue = Queue(self.db)
         self.pages = Pages(self.db)
         self.records = Records(self.db)
+        self.plans = Plans(self.db, self.state)
         self.files = FileStore(self.folder, self.db)
         self.catalogue = Catalogue(self.db, self.state, self.files)
         self.locks = Locks(self.folder, self.db)

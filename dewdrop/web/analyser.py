@@ -18,7 +18,6 @@ from dewdrop.options.formats import FORMATS, PAGE_SUFFIXES
 from dewdrop.options.spider import SpiderOptions
 from dewdrop.store.curation import Curation
 from dewdrop.store.figures import Figures
-from dewdrop.store.item_rules import ItemRules
 from dewdrop.store.state import WORKSPACE
 from dewdrop.web.activity import activity_of
 from dewdrop.web.context import Answer, collection, page_number, workspace
@@ -69,7 +68,7 @@ def _form() -> WebForm[SpiderOptions]:
     remembered |= (
         {"format": made} if (made := [n for n in bundle.exported(workspace()) if n in FORMATS and n != "raw"]) else {}
     )
-    remembered["item_pattern"] = ItemRules.of(state).item_pattern
+    remembered["item_pattern"] = workspace().plans.rules().item_pattern
     remembered |= state.get(WORKSPACE, "analysis_options", {}) | state.get(*LAST_CHOICES, {})
     if "similarity" in request.args:
         remembered |= {"similarity": request.args["similarity"], "remove_duplicates": True}

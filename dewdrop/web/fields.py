@@ -14,7 +14,6 @@ from dewdrop.metadata.fields import BY_TERM
 from dewdrop.metadata.label_map import term_named
 from dewdrop.metadata.labels import label_key
 from dewdrop.model import digest
-from dewdrop.store.item_rules import ItemRules
 from dewdrop.web.context import Answer, collection, who, workspace
 
 CHANGES_SHOWN = 500
@@ -43,9 +42,9 @@ def map_labels() -> Answer:
     if not changed:
         flash("No label was changed.")
         return redirect(url_for("fields.screen"), 303)
-    rules = ItemRules.of(workspace().state)
+    rules = workspace().plans.rules()
     rules.labels |= changed
-    rules.save(workspace().state)
+    workspace().plans.put_rules(rules)
     try:
         collection().start("analysis", ["analyse", f"--workspace={workspace().folder}", "--as-before"])
     except DewdropError:

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from dewdrop.sources.links.views import is_export
+from dewdrop.sources.links.navigation import is_export
 from tests.support.commands import dewdrop, gaps, reasons, records
 from tests.support.site import html
 
@@ -47,7 +47,7 @@ def test_views_are_followed_only_while_they_add_something(serve, tmp_path, item_
     assert len(found) < len(ITEMS) + 30
     assert len(site.hits) < len(ITEMS) + 120
     assert not [target for target in site.targets if ".json" in target]
-    assert "worthless" in reasons(tmp_path).values()
+    assert "spent-list" in reasons(tmp_path).values()
 
 
 def test_rows_that_only_a_filter_shows_are_all_read(serve, tmp_path):

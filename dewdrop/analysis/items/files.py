@@ -1,7 +1,7 @@
 """A page's own pictures, recordings and documents: not the site's logo, nor a neighbour's thumbnail."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -53,13 +53,20 @@ def content_media(document: Document, cleaned: Cleaned) -> list[Media]:
 
 def leads_to_page(media: Media, url: str, type_of: TypeOf) -> bool:
     target = media.target
-    if not target or named_type(target) or urls.key_of(target) == urls.key_of(url):
+    if not target or urls.key_of(target) == urls.key_of(url):
         return False
-    return type_of(target) in ("text/html", "")
+    return (type_of(target) or named_type(target)) in ("text/html", "")
 
 
-def own_media(url: str, document: Document, cleaned: Cleaned, type_of: TypeOf) -> list[Media]:
-    """The best first. A picture that leads to a page counts only if there is no other, and that page is no sibling."""
+def own_media(
+    url: str, document: Document, cleaned: Cleaned, type_of: TypeOf, pictures: Sequence[str] | None = None
+) -> list[Media]:
+    """The best first. `pictures` are those that the plan found, if it says where they stand."""
+    if pictures is not None:
+        first = {media.url: media for media in reversed(document.media) if media.tag == "img"}
+        played = [media for media in content_media(document, cleaned) if media.tag != "img"]
+        return [*played, *(first.get(picture) or Media(picture) for picture in pictures)]
+    # A picture that leads to a page counts only if there is no other, and that page is no sibling.
     shown = [media for media in content_media(document, cleaned) if not _NEIGHBOURS.search(media.place[-120:])]
     own = [media for media in shown if not leads_to_page(media, url, type_of)]
     own = own or [media for media in shown if urls.family_of(media.target) != urls.family_of(url)]
@@ -74,7 +81,7 @@ def own_media(url: str, document: Document, cleaned: Cleaned, type_of: TypeOf) -
 
 def media_files(shown: Iterable[Media], type_of: TypeOf) -> Iterator[RecordFile]:
     for media in shown:
-        linked = named_type(media.target) or type_of(media.target) if media.target else ""
+        linked = type_of(media.target) or named_type(media.target) if media.target else ""
         largest = media.target if linked.startswith("image/") else media.largest or media.url
         # A linked picture with another name is only presumed to be the same one, so a full-size view comes first.
         is_presumed = largest == media.target and picture_name(largest) not in picture_name(media.url)
@@ -116,8 +123,10 @@ def _tagged(url: str, document: Document, cleaned: Cleaned, names: tuple[str, ..
     return [address for address in own if address and not _DECORATION.search(address[-60:])]
 
 
-def own_files(url: str, document: Document, cleaned: Cleaned, type_of: TypeOf) -> list[RecordFile]:
-    shown = [Media(image) for image in document.images] or own_media(url, document, cleaned, type_of)
+def own_files(
+    url: str, document: Document, cleaned: Cleaned, type_of: TypeOf, planned: Sequence[str] | None = None
+) -> list[RecordFile]:
+    shown = [Media(image) for image in document.images] or own_media(url, document, cleaned, type_of, planned)
     linked = linked_files(url, document, cleaned, type_of) if document.media_type == "text/html" else []
     pictures = [file.url for file in linked if file.media_type.startswith("image/")]
     shown = shown or [Media(image) for image in _tagged(url, document, cleaned, _PICTURE_TAGS)[:1] or pictures[:1]]

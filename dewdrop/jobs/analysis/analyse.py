@@ -6,8 +6,6 @@ is cached by its input, so an analysis resumes by running again.
 
 from contextlib import closing
 
-from msgspec import to_builtins
-
 from dewdrop.analysis import data, languages, reading
 from dewdrop.analysis.describing import WordCounts
 from dewdrop.analysis.reading import Settings
@@ -21,11 +19,11 @@ from dewdrop.jobs.analysis.items import Cataloguer
 from dewdrop.jobs.analysis.pictures import read_pictures
 from dewdrop.jobs.analysis.read import VERSION, Reader
 from dewdrop.jobs.analysis.reread import reread
-from dewdrop.metadata.label_map import read_label_map
+from dewdrop.jobs.survey.rules import remember_rules
+from dewdrop.jobs.survey.survey import survey
 from dewdrop.model import Progress, no_progress
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.store.curation import Curation
-from dewdrop.store.item_rules import ItemRules
 from dewdrop.store.readings import Readings
 from dewdrop.store.search import Search
 from dewdrop.store.state import WORKSPACE
@@ -45,14 +43,15 @@ def analyse(
 
     `started` is used in place of new workers.
     """
-    rules = remember_rules(workspace, options)
+    remember_rules(workspace, options)
     # Always here, never on a cluster: it is this machine's programs that the files were waiting for.
     with closing(Workers()) as local:
         reread(workspace, local, progress)
     readings, stored = Readings(workspace.db), workspace.state
-    total, state = readings.state()
-    wanted = {"version": VERSION, "options": options.shaping_records(), "rules": to_builtins(rules)}
-    if stored.get("analysis", "finished") != {**wanted, "records": state}:
+    survey(workspace, progress)
+    total, state, is_analysed = readings.state()
+    wanted = {"version": VERSION, "options": options.shaping_records(), "survey": workspace.plans.survey().inputs}
+    if not is_analysed or stored.get("analysis", "finished") != {**wanted, "records": state}:
         stored.put("analysis", "finished", None)
         site_keywords, complete = _analyse(workspace, options, total, progress, started) if total else ([], True)
         with workspace.transaction():
@@ -65,16 +64,6 @@ def analyse(
         read_pictures(workspace, progress)
     Search(workspace.db, workspace.catalogue).catch_up(progress)
     Curation(workspace).reconcile()
-
-
-def remember_rules(workspace: Workspace, options: AnalysisOptions) -> ItemRules:
-    rules = ItemRules.of(workspace.state)
-    if "item_pattern" in options.model_fields_set:
-        rules.item_pattern = options.item_pattern
-    if options.labels:
-        rules.labels |= read_label_map(options.labels)
-    rules.save(workspace.state)
-    return rules
 
 
 def _analyse(
@@ -92,7 +81,7 @@ def _analyse(
         characters += sum(len(block.text) for block in stored.document.blocks)
         if done < LANGUAGE_SAMPLE:
             samples.append((languages.sample(stored.document.text), stored.document.language))
-    cataloguer = Cataloguer(workspace, template, ItemRules.of(workspace.state))
+    cataloguer = Cataloguer(workspace, template)
     cataloguer.compare(total, progress)
     work = characters * (TRANSFORMER_COST if accurate else 1)
     executor: Executor = Cluster(options.dask) if options.dask else started or local_workers(work, options.analysers)

@@ -17,7 +17,7 @@ from dewdrop.store.records import Stored
 from dewdrop.store.workspace import Workspace
 from dewdrop.workers import Executor
 
-VERSION = 6
+VERSION = 7
 """Raise it when a change to the code should make analysis read every record again."""
 BLOCK_CHARACTERS = 50  # A rough length of a block, to size batches without measuring each.
 STEP = "Finding names and keywords"

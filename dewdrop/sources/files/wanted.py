@@ -8,8 +8,8 @@ from dewdrop.extract.assets import requisites
 from dewdrop.extract.strings import decode
 from dewdrop.jobs.analysis.batches import TICK_ITEMS
 from dewdrop.jobs.analysis.items import Cataloguer
+from dewdrop.jobs.survey.survey import survey
 from dewdrop.model import Progress, Reason, RecordKind
-from dewdrop.store.item_rules import ItemRules
 from dewdrop.store.workspace import Workspace
 
 FILE, REQUISITE = "file", "requisite"
@@ -26,12 +26,13 @@ class Wanted(NamedTuple):
 
 def wanted_files(workspace: Workspace, everything: bool, progress: Progress) -> Iterator[Wanted]:
     """The items' own files come first, in case the server or the disk gives out."""
+    survey(workspace, progress)
     template, total = SiteTemplate(), 0
     for total, stored in enumerate(workspace.records.documents(), 1):
         if total % TICK_ITEMS == 0:
             progress(STEP, total, None)
         template.learn(stored.url, stored.document)
-    cataloguer = Cataloguer(workspace, template, ItemRules.of(workspace.state))
+    cataloguer = Cataloguer(workspace, template)
     cataloguer.compare(total, progress)
     dressed: set[str] = set()
     for done, stored in enumerate(workspace.records.documents()):

@@ -1,56 +1,27 @@
 """The link crawl that goes before the search crawl."""
 
 import re
-from collections import Counter
 
 from msgspec import Struct
 
 from dewdrop.crawl.result import FetchResult
-from dewdrop.extract.paging import is_page_number, may_lead_onward, paging_keyword
 from dewdrop.model import Coverage, Document, Gap, Page, Problem, Reason
 from dewdrop.sources.forms.classifier import classify
 from dewdrop.sources.forms.discovery import MAX_FORMS, Endpoint, FormDiscovery
 from dewdrop.sources.forms.parsing import read_forms
 from dewdrop.sources.forms.results.layouts import ResultsContext
 from dewdrop.sources.forms.results.page import read_results
-from dewdrop.sources.forms.results.totals import stated_total
 from dewdrop.sources.forms.side_links import is_side_link
 from dewdrop.sources.forms.terms import TermsReadingSource
 from dewdrop.sources.links.scoped import SITES
 from dewdrop.sources.links.source import START
-from dewdrop.urls import parameters
 
-LIST_LINKS, MAX_COUNT_LINE, EDGE_BLOCKS = 5, 60, 40
-TABLE_COLUMNS, MAX_TABLES = 3, 100
 _CITING = re.compile(r"cit(?:e|ation)\b|export|share|bookmark|e-?mail|marc", re.I)
-_FIGURE = re.compile(r"\d\d")
-
-
-def _total(document: Document) -> int | None:
-    edges = document.blocks[:EDGE_BLOCKS] + document.blocks[-EDGE_BLOCKS:]
-    lines = [b.text for b in edges if len(b.text) <= MAX_COUNT_LINE and b.tag != "pre" and not b.linked and not b.row]
-    return stated_total(" | ".join(filter(_FIGURE.search, lines)))
-
-
-def _opens_long_table(url: str, document: Document) -> bool:
-    """Whether it is the first page of a table whose rows lead nowhere, and so are the records."""
-    cells = Counter(block.row for block in document.blocks if block.tag == "td")
-    linked = {block.row for block in document.blocks if block.linked}
-    rows = sum(count >= TABLE_COLUMNS and row not in linked for row, count in cells.items())
-    if (
-        rows < LIST_LINKS
-        or 2 * rows < len(cells)
-        or any(is_page_number(*pair) and int(pair[1]) > 1 for pair in parameters(url))
-    ):
-        return False
-    is_paged = any(may_lead_onward(link) and "=" in paging_keyword(url, link) for link in document.links)
-    return is_paged or (document.needs_script and (_total(document) or 0) > rows)
 
 
 class SiteSearches(Struct):
     searches: list[Endpoint] = []
     search_page: str = ""
-    tables: list[str] = []
 
 
 class LinksAroundSearches(TermsReadingSource):
@@ -100,9 +71,6 @@ class LinksAroundSearches(TermsReadingSource):
                 self._note_repository(self.scope.base_url(page.url) + "oai")
         await super().examine(result, page, document)
         endpoint = next((end for end in known.searches if end.made(page.url)), None)
-        is_new = len(known.tables) < MAX_TABLES and page.url not in known.tables
-        if result.items and is_new and not endpoint and _opens_long_table(page.url, document):
-            known.tables = [*known.tables, page.url]
         if result.items and result.request.label != START and endpoint and not self._is_alone:
             # Some catalogues show a single record at such an address.
             context = ResultsContext(action=page.url, box=min(endpoint.boxes, default=""))

@@ -19,6 +19,21 @@ _EMBEDDED = re.compile(
     r"captcha|widget|social|share|weather|donat|newsletter|chat",
     re.I,
 )
+_DATA_SUFFIXES = frozenset({"json", "csv", "ris", "bib", "enw", "marc", "rss", "atom"})
+_EXPORT = re.compile(
+    r"[?&;]\W?(?:format|output|export|action)=(?:export_?)?"
+    r"(?:csv|tsv|tab|xlsx?|ris|bib(?:tex)?|endnote|rss)(?:[&;]|$)",
+    re.I,
+)
+
+
+def is_export(url: str, link: str) -> bool:
+    """Whether a link is to this same page, as data."""
+    ours, theirs = urlsplit(url).path, urlsplit(link).path
+    stem, _, suffix = theirs.rpartition(".")
+    if stem == ours:
+        return suffix in _DATA_SUFFIXES
+    return theirs == ours and bool(_EXPORT.search(link))
 
 
 def names_no_text(url: str) -> bool:

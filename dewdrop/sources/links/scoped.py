@@ -1,23 +1,37 @@
 """What every crawl of one site shares: its scope, and which parameters its addresses can do without."""
 
 import secrets
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 
 from dewdrop.crawl.changes import Readdress
 from dewdrop.crawl.context import CrawlContext
+from dewdrop.crawl.outcomes import Refused
 from dewdrop.crawl.requests import BROWSER
 from dewdrop.crawl.result import FetchResult
 from dewdrop.crawl.source import Source
+from dewdrop.extract.sniff import FileType, kind_of
 from dewdrop.model import Document, Page, Problem, QueuedRequest, Reason
 from dewdrop.sources.links.navigation import names_no_text
 from dewdrop.sources.links.parameters import Parameters
 from dewdrop.sources.links.platforms import Platforms
-from dewdrop.urls import Scope, key_of
+from dewdrop.urls import Scope, key_of, split
 
 SITES = "sites"
 """The state topic for what is known of each site."""
+TRIAL = "guess"
+LISTED_PICTURES = 2  # An item's page links to its own picture, and an album to several.
+MAX_TRIALS = 20
+_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".tif", ".tiff", ".webp")
+
+
+def _folder_of(url: str) -> str:
+    """Its first folder, and its depth."""
+    names = split(url).path.split("/")[1:-1]
+    return f"{names[0] if names[1:] else ''}/{len(names)}"
 
 
 class SiteState(Struct):
@@ -31,6 +45,8 @@ class SiteState(Struct):
     accepts_terms: bool = False
     repositories: list[str] = []
     """The addresses that speak OAI-PMH, or should."""
+    named_as_pictures: dict[str, bool] = {}
+    """For each folder whose addresses end like those of pictures, whether the server answers with a page."""
 
 
 class ScopedSource(Source):
@@ -73,13 +89,30 @@ class ScopedSource(Source):
             self.site.platforms = list(self.platforms.names)
         return document
 
+    def names_no_page(self, request: QueuedRequest) -> bool:
+        is_tried = request.label == TRIAL or self.site.named_as_pictures.get(_folder_of(request.url))
+        return names_no_text(request.url) and not is_tried
+
+    async def try_named_pictures(self, page: Page, document: Document) -> None:
+        """A gallery may call a picture's page `mill.jpg`. One request for each folder shows what the server answers."""
+        tried = self.site.named_as_pictures
+        shown = {media.url for media in document.media}
+        linked = {link.url for link in document.links if link.tag == "a" and link.url.lower().endswith(_PICTURES)}
+        folders = Counter(_folder_of(url) for url in linked - shown if url in self.scope)
+        for folder, count in folders.items():
+            if count >= LISTED_PICTURES and folder not in tried and len(tried) < MAX_TRIALS:
+                url = min(url for url in linked - shown if url in self.scope and _folder_of(url) == folder)
+                with suppress(Refused):
+                    answer = await self.download(QueuedRequest(url=url, label=TRIAL, headers={"Range": "bytes=0-1023"}))
+                    tried[folder] = answer.status in (200, 206) and kind_of(answer) == FileType.HTML
+
     def may_reach(self, request: QueuedRequest) -> bool:
         return request.url in self.scope
 
     def refusal(self, request: QueuedRequest) -> Problem | None:
         if not self.may_reach(request):
             return Problem(Reason.OUT_OF_SCOPE)
-        if request.label != BROWSER and request.method == "GET" and names_no_text(request.url):
+        if request.label != BROWSER and request.method == "GET" and self.names_no_page(request):
             return Problem(Reason.NOT_TEXT)
         is_link = request.parent and request.method == "GET" and request.label not in ("start", "accept", BROWSER)
         if is_link and (problem := self.platforms.refusal(request.url, request.depth)):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Self
 
 from dewdrop.crawl.changes import SetState
 from dewdrop.crawl.context import CrawlContext
@@ -13,7 +14,6 @@ from dewdrop.errors import UsageError
 from dewdrop.extract.identity import content_hash
 from dewdrop.extract.iiif import COLLECTION, MANIFEST
 from dewdrop.extract.media import DESCRIBED_BY
-from dewdrop.extract.reader import read
 from dewdrop.extract.xml import OAI_PMH
 from dewdrop.model import (
     Coverage,
@@ -29,14 +29,17 @@ from dewdrop.model import (
     RequestState,
     digest,
 )
-from dewdrop.sources.links import copies, gates, missing, start, views
+from dewdrop.plan.model import TemplateKind
+from dewdrop.sources.links import copies, gates, missing, start
 from dewdrop.sources.links.guarded import ACCEPT, GuardedSource
 from dewdrop.sources.links.hosts import FRAME, is_in_sentence, other_hosts
-from dewdrop.sources.links.navigation import is_frame, is_navigation, names_no_text
+from dewdrop.sources.links.navigation import is_export, is_frame, is_navigation, names_no_text
 from dewdrop.sources.links.platforms import LinkVerdict
 from dewdrop.sources.links.repositories import named_repositories, repository_at, usual_repositories
+from dewdrop.sources.links.spent_lists import SpentLists
 from dewdrop.sources.links.state import LinkHints
 from dewdrop.sources.links.traps import PATIENCE, SUSPECT_RUN, Traps, repeats_itself, shape_of, turns_page
+from dewdrop.store.completeness import forget_survey
 from dewdrop.store.state import WORKSPACE
 from dewdrop.urls import Scope, key_of, site_of, typed_address
 
@@ -82,15 +85,31 @@ class LinkSource(GuardedSource):
         self._copies = copies.Copies(self.state.copies)
         for _, url, content in self.workspace.records.addresses(self.name) if self.crawl.generation == 1 else ():
             self.parameters.observe(url, content)
-        self._restore_views()
+        self._lists = SpentLists(self.context.live_plan, self.state.idle_lists)
+        for stored in self.workspace.records.documents(crawl=self.name) if self.state.idle_lists else ():
+            if self.crawl.generation == 1 and self._kind(stored.url, stored.document) == TemplateKind.LIST:
+                self._lists.remember(stored.document)
+        forget_survey(self.workspace)
 
-    def _restore_views(self) -> None:
-        # Among the crawl's state values, those named by a path count its idle views.
-        pages, idle = self.workspace.pages, self.workspace.state.all(self.name)
-        self._views = views.Views({name: count for name, count in idle.items() if name.startswith("/")})
-        for stored in pages.all(self.name) if self._views.idle and self.crawl.generation == 1 else ():
-            if any(views.is_other_view(stored.url, link) for link in stored.links) and (page := pages.load(stored)):
-                self._views.learn(read(page))
+    @classmethod
+    def conclude(cls, context: CrawlContext, sources: Sequence[Self]) -> None:
+        if sources and context.has_plan:
+            from dewdrop.jobs.survey.survey import survey
+
+            survey(context.workspace, context.job.progress)
+        super().conclude(context, sources)
+
+    def _kind(self, url: str, document: Document) -> TemplateKind:
+        is_planned = self.context.has_plan and document.media_type == "text/html"
+        return self.context.live_plan.kind(url, document) if is_planned else TemplateKind.PAGE
+
+    def figures(self) -> str:
+        return self.context.live_plan.figures() if self.context.has_plan else ""
+
+    async def read(self, result: FetchResult, page: Page) -> Document:
+        if self.context.has_plan:
+            self.context.live_plan.catch_up()
+        return await super().read(result, page)
 
     def seeds(self) -> Iterable[QueuedRequest]:
         # A start page that gave nothing is asked for afresh by each run, so that no run is an empty success.
@@ -134,13 +153,20 @@ class LinkSource(GuardedSource):
         if trap := next(self.workspace.queue.entries(self.name, RequestState.SKIPPED, [Reason.TRAP]), None):
             remedy = "Look there, and crawl any address that leads to items into this workspace."
             coverage.doubts.append(Doubt("trap", "an endless run of pages was left", trap.request.url, remedy))
+        left_lists = self.workspace.queue.entries(self.name, RequestState.SKIPPED, [Reason.SPENT_LIST])
+        if spent := next(left_lists, None):
+            detail = "the rest of its lists were left, when many in a row had given nothing new"
+            remedy = "If you know the collection's size, give it with `dewdrop teach --size`."
+            coverage.doubts.append(Doubt("lists", detail, spent.request.url, remedy))
         return coverage
 
     def obsolete(self, request: QueuedRequest) -> Problem | None:
         if self._copies.are_proved(request.hints_as(LinkHints).pattern):
             return Problem(Reason.COPY, "the others of its pattern added nothing")
-        if request.hints_as(LinkHints).view and self._views.are_exhausted(request.url):
-            return Problem(Reason.WORTHLESS, "another view of a listing, whose views had stopped adding anything")
+        hints = request.hints_as(LinkHints)
+        is_spent = request.label == "page" and not hints.continues and self._lists.are_spent(request.url)
+        if is_spent and self._lists.is_list(request.url, request.parent if hints.from_list else ""):
+            return Problem(Reason.SPENT_LIST)
         return super().obsolete(request)
 
     def redirected(self, result: FetchResult, url: str) -> None:
@@ -229,6 +255,8 @@ class LinkSource(GuardedSource):
         else:
             if label == START:
                 await self._begin(result, page, document)
+            if self.context.has_plan:
+                await self.try_named_pictures(page, document)
             self._take(result, page, document)
 
     def _has_lost_its_links(self, document: Document) -> bool:
@@ -278,17 +306,20 @@ class LinkSource(GuardedSource):
 
     def _take(self, result: FetchResult, page: Page, document: Document) -> None:
         hints = result.request.hints_as(LinkHints)
-        is_item = hints.is_item or document.media_type != "text/html"
+        planned = self._kind(page.url, document)
+        is_item = hints.is_item or document.media_type != "text/html" or planned == TemplateKind.ITEM
         is_data = document.media_type == MANIFEST and (bool(document.canonical) or not hints.is_item)
         found_by = FoundBy.SITEMAP if hints.hidden else self.found_by
         kind = RecordKind.ITEM if is_item else RecordKind.PAGE
         self.record(result, page, document, found_by=found_by, kind=kind, is_data=is_data)
         if document.media_type == COLLECTION:
-            result.no_record(Reason.LISTING)
+            result.no_record(Reason.LISTING, COLLECTION)
         for repository in named_repositories(document):
             if site_of(repository) == self.scope.site:
                 self._note_repository(repository)
-        self._weigh_view(result, page, document)
+        hints.is_list = planned == TemplateKind.LIST and result.request.label != START
+        if hints.is_list:
+            self._weigh_list(result, page, document)
         for item in result.items:
             item.content_hash = content_hash(document, "" if document.blocks else digest(page.body))
             if self.parameters.observe(item.url, item.content_hash):
@@ -299,23 +330,12 @@ class LinkSource(GuardedSource):
         if result.request.label != RECHECK:
             self._follow_links(result, page, document)
 
-    def _weigh_view(self, result: FetchResult, page: Page, document: Document) -> None:
-        is_view, path = result.request.hints_as(LinkHints).view, views.path_of(page.url)
-        if not is_view and not any(views.is_other_view(page.url, link.url) for link in document.links):
-            return
-        new_texts = self._views.learn(document)
-        if is_view:
-            inside = (link for link in self.new_links(page, document) if link.url in self.scope)
-            gain = self._views.judge(page.url, new_texts, inside)
-            result.request.hints_as(LinkHints).adds = gain.adds
-            if result.items and not gain.has_own_text:
-                result.no_record(Reason.LISTING, "another view of it")
-        result.changes.append(SetState(self.name, path, self._views.idle[path]))
-
-    def _leads_to_view(self, hints: LinkHints, url: str, link: str, is_next_page: bool) -> bool:
-        if not hints.view:
-            return not is_next_page and views.is_other_view(url, link)
-        return views.path_of(link) == views.path_of(url) and (views.has_view(link) or not hints.adds)
+    def _weigh_list(self, result: FetchResult, page: Page, document: Document) -> None:
+        hints = result.request.hints_as(LinkHints)
+        inside = (link for link in self.new_links(page, document) if link.url in self.scope)
+        hints.adds, has_own_text = self._lists.judge(page.url, document, inside)
+        if not (hints.adds or has_own_text or self.workspace.records.number_of(self.key(page.url))):
+            result.no_record(Reason.LISTING, "it lists nothing new")
 
     def new_links(self, page: Page, document: Document) -> list[Link]:
         return [link for link in document.links if is_navigation(link) and not self.is_met(self.key(link.url))]
@@ -340,12 +360,12 @@ class LinkSource(GuardedSource):
                 or (run >= SUSPECT_RUN and depth > self.options.depth)
             ):
                 problem = Problem(Reason.TRAP)
-            elif views.is_export(page.url, link.url):
+            elif is_export(page.url, link.url):
                 problem = Problem(Reason.WORTHLESS)
             favoured = link.url in self.scope and self.platforms.judge(link.url, depth) is LinkVerdict.FAVOURED
-            view = self._leads_to_view(hints, page.url, link.url, is_next_page)
             pattern = "" if is_next_page or request.label == START else copies.pattern_of(page.url, link.url)
-            onward = LinkHints(barren=run, idle=idle, hidden=hints.hidden, view=view, pattern=pattern)
+            onward = LinkHints(barren=run, idle=idle, hidden=hints.hidden, pattern=pattern)
+            onward.from_list, onward.continues = hints.is_list, is_next_page and (hints.adds or not hints.is_list)
             onward.text, onward.is_item = link.text[:MAX_LINK_TEXT], document.media_type in (COLLECTION, MANIFEST)
             onward.is_in_sentence = link.url not in self.scope and is_in_sentence(link, document)
             label = DESCRIPTION if link.rel == DESCRIBED_BY else FRAME if is_frame(link) else "page"

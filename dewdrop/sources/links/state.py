@@ -6,10 +6,14 @@ from dewdrop.model import Hints
 
 
 class LinkHints(Hints):
-    view: bool = False
-    """It shows a listing that was seen already, sorted or filtered another way."""
+    is_list: bool = False
+    """The plan took its page for a list."""
     adds: bool = False
-    """That view held something new."""
+    """That list held something new."""
+    from_list: bool = False
+    """A list led to it."""
+    continues: bool = False
+    """It is the next page of a list that held something new."""
     pattern: str = ""
     """What its address adds to that of the page that led to it, if it may be a copy of that page."""
     text: str = ""
@@ -45,3 +49,4 @@ class LinkState(Struct):
     sitemaps: list[str] = []
     notices: list[str] = []
     copies: dict[str, int] = {}
+    idle_lists: dict[str, int] = {}

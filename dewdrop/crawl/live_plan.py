@@ -1,0 +1,46 @@
+"""The plan as it stands during a crawl. It is learned again each time that the site has doubled in size."""
+
+from time import monotonic
+
+from dewdrop.model import Document, Progress
+from dewdrop.plan.apply import kind_of
+from dewdrop.plan.model import TemplateKind
+from dewdrop.plan.recognition import paths_of, predict, recognise
+from dewdrop.store.workspace import Workspace
+
+FIRST_RECORDS = 12  # A home page, a list, and enough items to compare.
+COUNT_SECONDS = 1  # The items are counted for the line of progress this often.
+
+
+class LivePlan:
+    def __init__(self, workspace: Workspace, progress: Progress) -> None:
+        self._workspace, self._progress = workspace, progress
+        self._load()
+
+    def _load(self) -> None:
+        self.plan, self.survey = self._workspace.plans.plan(), self._workspace.plans.survey()
+        self._items, self._counted = 0, -float(COUNT_SECONDS)
+
+    def catch_up(self) -> None:
+        """When to learn depends only on what is stored, so a resumed crawl learns at the same pages."""
+        if self._workspace.records.last_number() >= max(FIRST_RECORDS, 2 * self.survey.records):
+            from dewdrop.jobs.survey.survey import glance
+
+            glance(self._workspace, self._progress)
+            self._load()
+
+    def kind(self, url: str, document: Document) -> TemplateKind:
+        return kind_of(self.plan, recognise(self.plan, url, paths_of(document)), url)
+
+    def expected_kinds(self, url: str) -> set[TemplateKind]:
+        return {kind_of(self.plan, template, url) for template in predict(self.plan, url)}
+
+    def items(self) -> int:
+        return self._workspace.plans.count_items() + self.survey.entries
+
+    def figures(self) -> str:
+        if monotonic() >= self._counted + COUNT_SECONDS:
+            self._items, self._counted = self.items(), monotonic()
+        total = self.plan.size or self.survey.total or 0
+        of = f" of {total:,}" if total >= self._items and total else ""
+        return f"{self._items:,}{of} {'item' if self._items == 1 and not of else 'items'}, " if self._items else ""

@@ -1,0 +1,112 @@
+"""Makes a record of each entry that is an item. An entry keeps its record though it is edited, or moves to another page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dewdrop.extract.head import indexing_rules
+from dewdrop.extract.html import read_html
+from dewdrop.extract.identity import content_hash
+from dewdrop.extract.strings import opening_title, shorten
+from dewdrop.items import RecordItem
+from dewdrop.metadata.stated import letters
+from dewdrop.model import Document, FoundBy, Page, digest
+from dewdrop.plan.apply import Findings, apply_to_entry
+from dewdrop.plan.entries import Entry
+from dewdrop.plan.model import Template
+from dewdrop.store.plans import Found
+from dewdrop.store.records import Stored
+from dewdrop.store.workspace import Workspace
+
+
+@dataclass(eq=False)
+class Listed:
+    """An entry, as read from the first page that has it."""
+
+    url: str
+    crawl: str
+    document: Document
+    content_hash: str
+    findings: Findings
+    key: str = ""
+    number: int = 0
+
+
+class EntryRecords:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._listed: dict[str, Listed] = {}
+
+    def add(self, page: Stored, template: Template, entries: Sequence[Entry]) -> list[Listed]:
+        found = []
+        for entry in entries:
+            document = read_html(
+                Page(page.url, entry.markup.encode("utf-8-sig", "replace"), "text/html", rendered=True)
+            )
+            if (identity := content_hash(document, "")) not in self._listed:
+                findings = apply_to_entry(template, page.url, entry.markup)
+                document.title = shorten(findings.title) or opening_title(document.blocks, page.url)
+                document.views, document.is_entry, document.needs_script = [entry.markup], True, False
+                document.language, document.robots_header = page.document.language, _robots(page.document)
+                url = f"{page.url}#{entry.anchor}" if entry.anchor and "#" not in page.url else page.url
+                self._listed[identity] = Listed(url, page.crawl, document, identity, findings)
+            found.append(self._listed[identity])
+        return found
+
+    def store(self) -> list[int]:
+        """Returns the numbers of the records that are new or changed."""
+        records, plans = self._workspace.records, self._workspace.plans
+        old = records.found_by(FoundBy.ENTRY)
+        by_content = {one.content_hash: one for one in sorted(old, key=lambda one: not one.gone)}
+        for listed in self._listed.values():
+            listed.key = same.key if (same := by_content.get(listed.content_hash)) else ""
+        taken = {listed.key for listed in self._listed.values()}
+        left = {one.number: one.key for one in old if one.key not in taken}
+        self._match(
+            {left[number]: found.findings for number, found in plans.all_found() if number in left} if left else {}
+        )
+        crawls, changed = {crawl.name: crawl for crawl in self._workspace.crawls.all()}, []
+        used = {one.key for one in old}
+        for listed in self._listed.values():
+            while not listed.key:
+                listed.key = "" if (key := digest(f"entry {listed.content_hash} {len(used)}")) in used else key
+                used.add(key)
+            item = RecordItem(
+                url=listed.url,
+                key=listed.key,
+                document=listed.document,
+                found_by=FoundBy.ENTRY,
+                content_hash=listed.content_hash,
+            )
+            listed.number, outcome = records.put(item, crawls[listed.crawl])
+            changed += [listed.number] if outcome != "same" else []
+        plans.put_found((listed.number, Found(listed.findings)) for listed in self._listed.values())
+        kept = {listed.key for listed in self._listed.values()}
+        for one in old:
+            if one.key not in kept and not one.gone:
+                records.mark_gone(one.key, crawls[one.crawl])
+        return changed
+
+    def _match(self, old: dict[str, Findings]) -> None:
+        """An edited entry is known by its identifier, or else its title, where no other that has changed shares that."""
+        for name_of in (_identifier, lambda findings: letters(findings.title)):
+            new = [listed for listed in self._listed.values() if not listed.key]
+            uses, keys = Counter(name_of(listed.findings) for listed in new), defaultdict(list)
+            for key, findings in old.items():
+                keys[name_of(findings)].append(key)
+            for listed in new:
+                if (name := name_of(listed.findings)) and uses[name] == len(keys[name]) == 1:
+                    before, after = _identifier(old[keys[name][0]]), _identifier(listed.findings)
+                    if before == after or not (before and after):
+                        listed.key = keys[name][0]
+                        del old[listed.key]
+
+
+def _identifier(findings: Findings) -> str:
+    """One that is only inferred may be the entry's position in its list."""
+    values = (stated.value for stated in findings.fields or () if stated.term == "identifier")
+    return next((value for value in values if not value.strip(".()[]#").isdigit()), "")
+
+
+def _robots(page: Document) -> str:
+    return "\n".join(f"{robot}: {limits}" for robot, limits in indexing_rules(page).items())

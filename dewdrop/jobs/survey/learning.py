@@ -1,0 +1,63 @@
+"""Learns the plan of each of a workspace's sites."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from dewdrop import urls
+from dewdrop.jobs.survey.pages import SitePages
+from dewdrop.learn.site import Learned, assemble, learn_site
+from dewdrop.learn.templates import Outline
+from dewdrop.model import Doubt, FoundBy, Progress, no_progress
+from dewdrop.plan.model import Control, Origin, Plan
+from dewdrop.plan.recognition import paths_of
+from dewdrop.store.workspace import Workspace
+
+STEP = "Learning the site's templates"
+TICK_PAGES = 200
+
+
+class Learning(NamedTuple):
+    plan: Plan
+    pages: list[Outline]
+    doubts: list[Doubt]
+
+
+def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
+    sites: dict[str, list[Outline]] = defaultdict(list)
+    shared: dict[frozenset[str], frozenset[str]] = {}
+    for done, stored in enumerate(pages.html()):
+        if done % TICK_PAGES == 0:
+            progress(STEP, done, None)
+        paths = shared.setdefault(paths := paths_of(stored.document), paths)
+        outline = Outline(
+            stored.number,
+            stored.url,
+            urls.family_of(stored.url),
+            paths,
+            pages.is_start(stored),
+            stored.source == FoundBy.FORM,
+        )
+        sites[stored.crawl.partition(":")[2]].append(outline)
+    learned: list[Learned] = []
+    for outlines in sites.values():
+        progress(STEP, len(outlines), None)
+        learned += learn_site(outlines, lambda page: pages.sample(page.number), pages.number_of, rules)
+    _note_controls(pages, learned)
+    doubts = [one.doubt for one in learned if one.doubt]
+    return Learning(assemble(learned, rules), [page for outlines in sites.values() for page in outlines], doubts)
+
+
+def _note_controls(pages: SitePages, learned: list[Learned]) -> None:
+    """The browser has found these by trying them."""
+    tried = {pages.number_of(url): controls for url, controls in pages.workspace.state.all("controls").items()}
+    for one in learned if tried else ():
+        found = (control for page in one.group.pages for control in tried.get(page.number, ()))
+        if one.template.origin == Origin.LEARNED:
+            pairs = dict.fromkeys((control["select"], control["action"]) for control in found)
+            one.template.controls = [Control(select=select, action=action) for select, action in pairs]
+
+
+def current_plan(workspace: Workspace) -> Plan:
+    """The stored plan. A workspace that has none yet has it learned, and is left as it is."""
+    plan = workspace.plans.plan()
+    return plan if plan.templates else learn_plan(SitePages(workspace), workspace.plans.rules(), no_progress).plan

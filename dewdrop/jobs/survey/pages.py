@@ -1,0 +1,83 @@
+"""A workspace's pages, as a plan is learned from them and applied to them."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from dewdrop import urls
+from dewdrop.extract.markup import as_markup
+from dewdrop.extract.strings import decode
+from dewdrop.learn.samples import Sample
+from dewdrop.model import FoundBy, Page
+from dewdrop.store.records import Stored
+from dewdrop.store.workspace import Workspace
+
+HTML = "text/html"
+_SURVEYED = (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.FORM, FoundBy.OAI)
+"""Rows, harvested pages and linked data are items by the way they were found. A focused crawl keeps pages."""
+_HOME_NAMES = ("", "index", "default", "home", "main", "welcome")
+
+
+class SitePages:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        crawls = workspace.crawls.all()
+        # dc.bot writes a record for every page, lists and all.
+        self._whole = {crawl.name for crawl in crawls if crawl.spider == "dcbot"}
+        self.starts = [
+            crawl.url for crawl in crawls if crawl.name.startswith("site:") and crawl.name not in self._whole
+        ]
+        self.find = lru_cache(maxsize=50_000)(self._find)
+
+    @cached_property
+    def _known(self) -> dict[str, tuple[int, str]]:
+        return self.workspace.records.by_key()
+
+    @cached_property
+    def _redirects(self) -> dict[str, str]:
+        return {key: urls.key_of(target) for key, target in self.workspace.queue.redirects()}
+
+    def _find(self, url: str) -> tuple[int, str] | None:
+        """The number and media type of the record that an address ends at."""
+        key = urls.key_of(url)
+        return self._known.get(key) or self._known.get(self._redirects.get(key, ""))
+
+    def number_of(self, url: str) -> int | None:
+        return found[0] if (found := self.find(url)) else None
+
+    def type_of(self, url: str) -> str:
+        return found[1] if (found := self.find(url)) else ""
+
+    def has_record(self, url: str) -> bool:
+        return urls.key_of(url) in self._known
+
+    def is_surveyed(self, stored: Stored) -> bool:
+        return stored.source in _SURVEYED and stored.crawl not in self._whole
+
+    def html(self) -> Iterator[Stored]:
+        documents = self.workspace.records.documents()
+        return (stored for stored in documents if stored.document.media_type == HTML and self.is_surveyed(stored))
+
+    def is_start(self, stored: Stored) -> bool:
+        if any(self.number_of(start) == stored.number for start in self.starts):
+            return True
+        folder, _, name = urls.split(stored.url).path.rpartition("/")
+        tops = {"", *(urls.Scope.of(start).directory.rstrip("/") for start in self.starts)}
+        return folder in tops and "?" not in stored.url and name.lower().partition(".")[0] in _HOME_NAMES
+
+    def views(self, stored: Stored) -> list[str]:
+        """The HTML that a record was read from, and any more that its controls showed."""
+        document = stored.document
+        if document.views:
+            return document.views
+        body = None if document.needs_script else self.workspace.pages.body(stored.body)
+        if body is None:
+            return [as_markup(document)]
+        return [decode(Page(stored.url, body, f"{HTML}; charset={document.encoding}"))[0]]
+
+    def get(self, number: int) -> Stored | None:
+        return next(self.workspace.records.documents([number]), None)
+
+    def sample(self, number: int) -> Sample:
+        stored = self.get(number)
+        assert stored
+        return Sample(stored.url, self.views(stored)[0], stored.document.title, stored.document.metadata)

@@ -1,0 +1,81 @@
+"""Compares the totals that a site states with the items that are held."""
+
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass, field
+
+from dewdrop.model import Coverage, Doubt, Evidence, EvidenceKind, Gap, Total
+
+_ELSEWHERE = "Look there for another way in, and crawl that address into this workspace."
+
+
+@dataclass
+class CountedList:
+    """The pages of one template that state one total."""
+
+    url: str
+    listed: set[Hashable] = field(default_factory=set)
+    """What they list: each record's number, or the address that gave none."""
+    longest: int = 0
+
+
+class Totals:
+    def __init__(self) -> None:
+        self._lists: dict[tuple[str, int], CountedList] = {}
+
+    def add(self, url: str, template: str, total: int, listed: Collection[Hashable]) -> None:
+        counted = self._lists.setdefault((template, total), CountedList(url))
+        counted.listed.update(listed)
+        counted.longest = max(counted.longest, len(listed))
+
+    @property
+    def largest(self) -> int | None:
+        return max((total for _, total in self._lists), default=None)
+
+    def weigh(
+        self, items: Collection[Hashable], copies: dict[int, int], others: Iterable[Total], size: Total | None
+    ) -> Coverage:
+        """`copies` gives the item that each of its copies was merged into. `others` are the totals of searches."""
+        coverage, held = Coverage(), len(items)
+        unmet: list[Total] = []
+        for (_, total), counted in self._lists.items():
+            shown = [one for one in counted.listed if one in items or one in copies]
+            lost = sum(isinstance(one, str) for one in counted.listed)
+            if counted.listed and 2 * (len(shown) + lost) < len(counted.listed):
+                continue  # It is a list of something else, such as essays or subjects.
+            covers = len({copies.get(one, one) for one in shown}) == held  # type: ignore[arg-type]
+            if (len(shown) == total and covers) or (total == held and len(shown) <= total):
+                (coverage.weak_evidence if counted.longest == total else coverage.evidence).append(
+                    _met(total, counted.url)
+                )
+            elif total > max(held, len(shown)) and counted.listed:
+                unmet.append(Total(total, counted.url))
+            elif total > len(shown) and (counted.listed or total > held):
+                detail = f"a page counts {total:,}, and {len(shown) if counted.listed else held:,} of them were found"
+                coverage.doubts.append(Doubt("total" if total > held else "list", detail, counted.url, _ELSEWHERE))
+        coverage.evidence += [_met(one.count, one.url) for one in others if one.count == held]
+        if unmet:
+            most = max(unmet, key=lambda one: one.count)
+            explanation = f"items are missing of the {most.count:,} that a list counts"
+            coverage.gaps.append(
+                Gap("capped-list", most.count - held, most.url, f"Its list may be capped. {_ELSEWHERE}", explanation)
+            )
+        if size:
+            _weigh_size(coverage, size, held)
+        return coverage
+
+
+def _met(total: int, url: str) -> Evidence:
+    return Evidence(EvidenceKind.STATED_TOTAL, f"the site's own count of {total:,} has been met", url)
+
+
+def _weigh_size(coverage: Coverage, size: Total, held: int) -> None:
+    if size.count == held:
+        coverage.evidence.append(
+            Evidence(EvidenceKind.STATED_TOTAL, f"the {held:,} items that you count are all held", size.url)
+        )
+    elif size.count > held:
+        explanation = f"items are missing of the {size.count:,} that you count"
+        coverage.gaps.append(Gap("stated-size", size.count - held, size.url, _ELSEWHERE, explanation))
+    else:
+        detail = f"you count {size.count:,} items and {held:,} are held, so some of those may be no items"
+        coverage.doubts.append(Doubt("total", detail, size.url, "Look through the items, or correct the size."))

@@ -1,0 +1,1 @@
+"""Learns a site's plan from its own pages, or from examples. Words may name a field, but decide nothing else."""

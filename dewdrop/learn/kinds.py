@@ -1,0 +1,224 @@
+"""Tells which templates hold the items. They are compared with each other, since a catalogue is what stands out."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean, median
+
+from dewdrop.learn.labels import marked_labels
+from dewdrop.learn.samples import MIN_PAGES, Sample, Surroundings, mostly, share
+from dewdrop.learn.slots import Slots, find_slots
+from dewdrop.learn.study import Study, entry_samples, is_file
+from dewdrop.learn.templates import is_numbered
+from dewdrop.metadata.stated import letters
+from dewdrop.plan.model import Entries, TemplateKind
+
+# What each sign of a catalogue counts for. A labelled field counts 1. They were set on the corpus of docs/items.md.
+MAX_LABELLED, UNLABELLED, MAX_UNLABELLED = 6, 0.5, 4
+PICTURE, FILE, DECLARED, SEARCHED = 2, 1.5, 2, 3
+POSSIBLE, SURE = 1.5, 3
+RIVAL_SHARE = 0.75  # Of the best template's signs, which another needs to hold items too.
+ESSAY, ESSAY_DISCOUNT = 800, 0.5  # A page of more characters, with no labelled field, may be news or an essay.
+PLAIN_TEMPLATE = 10  # So many pages with no signs are the items if the site has nothing better.
+MIN_ENTRIES = 5  # Fewer, with no pages of their own, are a part of their page.
+COMPARED_PAIRS = 8
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A template's pages, or the entries on them, as they would be if they were the items."""
+
+    study: Study
+    pages: Sequence[Sample]
+    slots: Slots
+    size: int
+    entries: Entries | None = None
+
+    @cached_property
+    def length(self) -> float:
+        if self.entries:
+            return median(sum(len(line.text) for line in page.lines) for page in self.pages)
+        return self.study.length
+
+    @property
+    def is_essay(self) -> bool:
+        return self.slots.labelled < 1 and self.length > ESSAY
+
+    @cached_property
+    def signs(self) -> float:
+        slots, study = self.slots, self.study
+        files = share(any(map(is_file, page.links())) for page in self.pages) if self.entries else study.file_share
+        shown = UNLABELLED * min(slots.unlabelled, MAX_UNLABELLED) + max(PICTURE * slots.picture_share, FILE * files)
+        stated = 0 if self.entries else DECLARED * study.declared_share + SEARCHED * self.searched_share
+        return min(slots.labelled, MAX_LABELLED) + stated + shown * (ESSAY_DISCOUNT if self.is_essay else 1)
+
+    @property
+    def searched_share(self) -> float:
+        return share(page.is_searched for page in self.study.group.pages)
+
+    @property
+    def weight(self) -> float:
+        return (self.signs + UNLABELLED) ** 2 * math.sqrt(self.size)
+
+    @cached_property
+    def labels(self) -> set[str]:
+        return {
+            column.slot.label for column in self.slots.columns if not column.slot.unlabelled and column.fill >= 1 / 2
+        }
+
+
+def entry_candidate(study: Study, rule: Entries) -> Candidate:
+    pages, count = entry_samples(study.pages, rule)
+    slots = find_slots(pages, Surroundings(study.site.frame)) if len(pages) > 1 else Slots()
+    return Candidate(study, pages, slots, round(count * study.size / len(study.pages)), rule)
+
+
+def _candidate(study: Study) -> Candidate | None:
+    whole = Candidate(study, study.pages, study.slots, study.size)
+    is_stated = study.declared_share >= 1 / 2 or whole.searched_share >= 1 / 2
+    if (run := study.unlinked_run) and not is_stated:
+        entries = entry_candidate(study, run.rule())
+        # The host's own slots may be only its first entry's, so they must say more than the entries do.
+        is_record = len(whole.labels - entries.labels) >= 2
+        is_prose = entries.is_essay or (entries.slots.labelled < 1 and entries.signs < 1 and entries.length > ESSAY / 4)
+        if entries.size >= MIN_ENTRIES and entries.signs >= UNLABELLED and not is_record and not is_prose:
+            return entries
+    has_own = study.slots.labelled >= 2 or study.slots.picture_share > 1 / 2 or is_stated
+    if study.size < MIN_PAGES or study.group.pages[0].is_start or (study.is_list and not has_own):
+        return None
+    is_plain = whole.signs < POSSIBLE and study.size < PLAIN_TEMPLATE and not is_numbered(study.group.family)
+    return None if is_plain else whole
+
+
+def _reach(one: Candidate, other: Candidate, listed: bool = False) -> tuple[float, float]:
+    """The share of one's pages that lead to the other's, and to how many each of them leads."""
+    pages = (one.study.lists_of if listed else one.study.leads_to).get(other.study.group, {})
+    return len(pages) / len(one.study.pages), fmean([*map(len, pages.values())] or [0])
+
+
+def _gathers(one: Candidate, other: Candidate) -> bool:
+    """Whether one's pages are there to list the other's, as an album's, a person's or an issue's are."""
+    (pages, each), (back, _) = _reach(one, other, listed=True), _reach(other, one)
+    if one.entries or other.entries or pages < 1 / 2 or one.slots.labelled >= other.slots.labelled + SURE:
+        return False
+    if back < 1 / 2:
+        return each >= 2 and other.size > one.size and other.signs >= max(POSSIBLE, RIVAL_SHARE * one.signs)
+    back_pages, back_each = _reach(other, one, listed=True)
+    if one.signs >= other.signs + SURE or (one.slots.labelled >= 2 > other.slots.labelled and other.signs < one.signs):
+        return False
+    return (back_pages < 1 / 2 and each > 1) or (each > 1.2 * back_each and each > 1 and back_pages >= 1 / 2)
+
+
+def _is_part(one: Candidate, other: Candidate, studies: Sequence[Study]) -> bool:
+    """Whether one's pages are only reached from the other's, which say more: they are its enlargements or viewers."""
+    sources = {study for study in studies if one.study.group in study.leads_to}
+    return not one.entries and not other.entries and sources == {other.study} and other.signs > max(POSSIBLE, one.signs)
+
+
+def _shows_again(one: Candidate, other: Candidate, load: Callable[[str], Sample | None]) -> bool:
+    """Whether one's pages, each linked with one of the other's, have its title and next to nothing that it lacks."""
+    out, back = one.study.leads_to.get(other.study.group, {}), other.study.leads_to.get(one.study.group, {})
+    pairs = [(page, load(url)) for page, urls in list(out.items())[:COMPARED_PAIRS] if len(urls) == 1 for url in urls]
+    pairs = pairs or [
+        (load(url), page) for page, urls in list(back.items())[:COMPARED_PAIRS] if len(urls) == 1 for url in urls
+    ]  # type: ignore[misc]
+
+    def is_copy(copy: Sample, original: Sample) -> bool:
+        said = letters(" ".join(line.text for line in original.lines))
+        own = [letters(line.text) for line in copy.lines if line.text not in one.study.boilerplate]
+        return sum(len(text) for text in own if text in said) >= 0.9 * max(1, sum(map(len, own)))
+
+    found = [is_copy(copy, original) for copy, original in pairs if copy and original]
+    is_lesser = (one.size, one.length, -len(one.study.group.family)) < (
+        other.size,
+        other.length + 20,
+        -len(other.study.group.family),
+    )
+    is_single = one.size <= 1.2 * other.size and not one.study.main_list and not one.entries and not other.entries
+    return len(found) >= MIN_PAGES and mostly(found) and is_single and (is_lesser or one.length < other.length / 2)
+
+
+def _share_a_list(one: Study, chosen: Sequence[Candidate], studies: Sequence[Study]) -> bool:
+    """Whether most of its pages stand in lists that are mostly of the items."""
+    items, beside = {candidate.study.group for candidate in chosen}, set()
+    for run in (run for study in studies for run in study.lists):
+        groups = [(one.site.group_of(url), url) for _, _, url in run.links]
+        if len(groups) >= MIN_ENTRIES and share(group in items for group, _ in groups) >= 1 / 2:
+            beside.update(url for group, url in groups if group is one.group)
+    return 2 * len(beside) > one.size
+
+
+def _is_rival(one: Candidate, best: Candidate, chosen: Sequence[Candidate], studies: Sequence[Study]) -> bool:
+    if one.entries:
+        # Beside items with pages of their own, rows are most often the same items again, or another matter.
+        is_alike = bool(best.entries) and one.signs >= RIVAL_SHARE * best.signs
+        return is_alike or (one.slots.labelled >= SURE and one.size > 2 * best.size)
+    if len(one.labels & best.labels) >= 2 or one.study.declared_share >= 1 / 2 <= best.study.declared_share:
+        return True
+    if min(_reach(one, best)[0], _reach(best, one)[0]) >= 1 / 2:
+        return False
+    if one.slots.labelled >= SURE or (one.searched_share >= 1 / 2 and one.signs >= RIVAL_SHARE * best.signs):
+        return True
+    is_alike = one.signs >= RIVAL_SHARE * best.signs and one.is_essay == best.is_essay and one.size >= best.size / 2
+    return (is_alike and best.slots.labelled < 2) or _share_a_list(one.study, chosen, studies)
+
+
+def _is_lone_item(study: Study, chosen: Sequence[Candidate], studies: Sequence[Study]) -> bool:
+    """For a page or two with no template to compare."""
+    is_start = study.group.pages[0].is_start and len(studies) > 1
+    if study.size >= MIN_PAGES or is_start or (study.is_list and study.main_list):
+        return False
+    labels = [marked_labels(page, study.site.frame) for page in study.pages]
+    known = {label for candidate in chosen for label in candidate.labels}
+    families = {one.study.group.family for one in chosen if not one.entries and is_numbered(one.study.group.family)}
+    return (
+        study.group.family in families
+        or all(len(own & known) >= 2 if known else len(own) >= SURE + bool(chosen) for own in labels)
+        or (not chosen and (study.declared_share == 1 or any(page.is_searched for page in study.group.pages)))
+        or _share_a_list(study, chosen, studies)
+    )
+
+
+def choose_kinds(
+    studies: Sequence[Study], ruled: Mapping[Study, Candidate | TemplateKind], load: Callable[[str], Sample | None]
+) -> tuple[dict[Study, Candidate | TemplateKind], dict[Study, Candidate]]:
+    """A candidate for each template that holds items, and a kind for each other; and those that came close.
+
+    `ruled` is what the user has said.
+    """
+    chosen = [one for one in ruled.values() if isinstance(one, Candidate)]
+    found = [one for study in studies if study not in ruled and (one := _candidate(study))]
+    others = [*chosen, *found]
+    copies = {one for one in found if any(other is not one and _shows_again(one, other, load) for other in others)}
+    others = [one for one in others if one not in copies]
+    left = [
+        one
+        for one in found
+        if one not in copies
+        and not any(other is not one and (_gathers(one, other) or _is_part(one, other, studies)) for other in others)
+    ]
+    left = sorted(left or [one for one in found if one not in copies], key=lambda one: -one.weight)
+    if paged := [one for one in (*chosen, *left) if not one.entries]:
+        left = [one for one in left if not (one.entries and _is_aside(one, paged))]
+    chosen = chosen or left[:1]
+    for one in left:
+        if one not in chosen and _is_rival(one, chosen[0], chosen, studies):
+            chosen.append(one)
+    kinds: dict[Study, Candidate | TemplateKind] = {}
+    for study in studies:
+        is_list = study.is_list and not study.group.pages[0].is_start
+        kinds[study] = TemplateKind.LIST if is_list else TemplateKind.PAGE
+        if _is_lone_item(study, chosen, studies):
+            kinds[study] = Candidate(study, study.pages, study.slots, study.size)
+    kinds |= {one.study: TemplateKind.COPY for one in copies} | {one.study: one for one in chosen} | dict(ruled)
+    return kinds, {one.study: one for one in left if one not in chosen and one.signs >= POSSIBLE}
+
+
+def _is_aside(entries: Candidate, paged: Sequence[Candidate]) -> bool:
+    """Whether they are a table among many pages of something else, or name items that have pages."""
+    most = max(paged, key=lambda one: one.size * one.length)
+    is_small = entries.size * entries.length < most.size * most.length / 20 and most.size >= entries.size / 2
+    titles = {letters(title) for one in paged for title in one.slots.titles.values()} - {""}
+    said = (any(letters(line.text) in titles for line in page.lines) for page in entries.pages)
+    return is_small or share(said) >= min(1 / 2, len(titles) / (2 * sum(one.size for one in paged)) + 0.05)

@@ -1,0 +1,115 @@
+"""Finds the pages that show one item twice. Nothing is merged while a stated value or a file tells the two apart."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+MAX_ALIKE = 50  # Pages with one title or picture that are compared in pairs. More are compared only with the first.
+_LANGUAGE_CODE = re.compile(r"(?<![^\W_])[a-z]{2}(?:[-_][a-zA-Z]{2})?(?![^\W_])")
+
+
+@dataclass(slots=True)
+class Shown:
+    """What a page states of its item. Texts are hashed, and other pages are given by number."""
+
+    number: int
+    url: str
+    family: str
+    is_copy: bool
+    """Its template only shows other pages' items."""
+    title: int
+    values: frozenset[int]
+    files: frozenset[int]
+    language: str = ""
+    canonical: str = ""
+    translations: Sequence[int] = ()
+    links: Sequence[int] = ()
+
+
+class Merge(NamedTuple):
+    into: int
+    why: str
+
+
+def _says_no_more(copy: Shown, item: Shown) -> bool:
+    return copy.values <= item.values and copy.files <= item.files
+
+
+def _why_same(copy: Shown, item: Shown, key_of: Callable[[str], str]) -> str:
+    is_linked = item.number in copy.links or copy.number in item.links
+    are_languages = copy.language[:2].lower() != item.language[:2].lower() and copy.language and item.language
+    if are_languages and (item.number in copy.translations or copy.number in item.translations):
+        return "the site marks it as a translation"
+    if (
+        copy.files
+        and copy.files == item.files
+        and (are_languages or (is_linked and _differ_by_language(copy.url, item.url)))
+    ):
+        return "it shows the same files in another language"
+    if copy.title != item.title:
+        return ""
+    if copy.is_copy and is_linked and not item.is_copy:
+        return "it shows the same item again, and the two are linked"
+    if (
+        copy.canonical
+        and key_of(copy.canonical) in (key_of(item.url), key_of(item.canonical or item.url))
+        and copy.files <= item.files
+    ):
+        return "both have the same canonical address"
+    # Two entries in one catalogue are two items, however alike.
+    is_known = copy.files or len(copy.values) > 1 or (is_linked and copy.values)
+    return (
+        "it has the same title, values and files"
+        if is_known and copy.family != item.family and _says_no_more(copy, item)
+        else ""
+    )
+
+
+def _differ_by_language(one: str, other: str) -> bool:
+    bare = (re.sub(r"\W+|lang\w*|locale", "", _LANGUAGE_CODE.sub("", url)) for url in (one, other))
+    return next(bare) == next(bare)
+
+
+def _pairs(pages: Sequence[Shown]) -> Iterator[tuple[Shown, Shown]]:
+    """Each page with the earlier ones that it may repeat."""
+    rank = {page.number: at for at, page in enumerate(pages)}
+    alike: dict[object, list[Shown]] = defaultdict(list)
+    for page in pages:
+        for mark in (page.title, page.files, (page.title, page.values), (page.title, page.canonical)):
+            alike[mark] += [page] if mark else []
+        for number in page.translations:
+            if number in rank and number != page.number:
+                first, second = sorted((rank[number], rank[page.number]))
+                yield pages[first], pages[second]
+    for group in alike.values():
+        yield from combinations(group, 2) if len(group) <= MAX_ALIKE else ((group[0], page) for page in group[1:])
+
+
+def find_merges(pages: Sequence[Shown], language: str, key_of: Callable[[str], str]) -> dict[int, Merge]:
+    """Each copy's number, with its item's. The item is the page in the site's `language`, at its own address."""
+    sizes = Counter(page.family for page in pages)
+
+    def standing(page: Shown) -> tuple[object, ...]:
+        is_elsewhere = bool(page.canonical) and key_of(page.canonical) != key_of(page.url)
+        is_foreign = page.language[:2].lower() != language[:2].lower() and bool(page.language)
+        return (
+            page.is_copy,
+            is_elsewhere,
+            is_foreign,
+            -len(page.values),
+            -sizes[page.family],
+            len(page.url),
+            page.number,
+        )
+
+    merges: dict[int, Merge] = {}
+    for item, copy in _pairs(sorted(pages, key=standing)):
+        if copy.number not in merges and (why := _why_same(copy, item, key_of)):
+            merges[copy.number] = Merge(item.number, why)
+    for number, merge in merges.items():
+        while merge.into in merges:
+            merge = merges[number] = merge._replace(into=merges[merge.into].into)
+    return merges

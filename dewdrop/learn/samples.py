@@ -1,0 +1,71 @@
+"""The pages from which a template is learned."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+from dewdrop.model import Meta
+from dewdrop.plan.apply import resolver
+from dewdrop.plan.tree import Element, Line, lines_of, parse
+from dewdrop.plan.values import Resolve
+
+T = TypeVar("T", bound=Hashable)
+
+MIN_PAGES = 3  # What fewer pages share is chance.
+MOSTLY = 0.7  # Real catalogues leave a field empty, or fill it oddly, in up to a third of their records.
+
+
+@dataclass(eq=False)
+class Sample:
+    """A page, or an entry that has been cut out of one."""
+
+    url: str
+    markup: str
+    title: str = ""
+    """Its <title>."""
+    metadata: Sequence[Meta] = ()
+    link_texts: set[str] = field(default_factory=set)
+    """What links to it say."""
+
+    @cached_property
+    def root(self) -> Element:
+        return parse(self.markup)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return lines_of(self.root.iterfind("body"))
+
+    @cached_property
+    def resolve(self) -> Resolve:
+        return resolver(self.root, self.url)
+
+    def links(self) -> list[str]:
+        references = ((link.get("href") or "").strip() for link in self.root.iter("a", "area"))
+        found = (self.resolve(reference) for reference in references if reference[:1] not in ("", "#"))
+        return [url for url in dict.fromkeys(found) if url and url != self.url]
+
+
+@dataclass
+class Surroundings:
+    """What the rest of the site shows of one template's pages."""
+
+    frame: Collection[str] = ()
+    """The lines, pictures and links that pages of every kind have."""
+    is_sibling: Callable[[str], bool] = lambda url: False
+    """Whether an address is that of a page of the same template."""
+
+
+def share(flags: Iterable[object]) -> float:
+    counted = Counter(map(bool, flags))
+    return counted[True] / counted.total() if counted else 0.0
+
+
+def mostly(flags: Iterable[object]) -> bool:
+    return share(flags) >= MOSTLY
+
+
+def spread(pages: Iterable[Iterable[T]]) -> Counter[T]:
+    """On how many pages each thing stands."""
+    return Counter(thing for page in pages for thing in dict.fromkeys(page))

@@ -1,0 +1,1 @@
+"""A site's plan: which templates it has, and how each is read."""

@@ -1,0 +1,126 @@
+"""A workspace's plan, what the user has ruled in it, and what it found on each page."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from msgspec import Struct, convert, to_builtins
+from sqlalchemy import Column, Integer, Table, bindparam, func, select, update
+
+from dewdrop.model import Doubt, RecordKind
+from dewdrop.plan.apply import Findings
+from dewdrop.plan.model import Plan
+from dewdrop.store.database import Database
+from dewdrop.store.schema import Packed, contents, metadata, records, text_column
+from dewdrop.store.state import StateStore
+
+PLAN = "plan"
+"""The state topic of `rules`, `plan` and `survey`."""
+
+page_findings = Table(
+    "page_findings",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    text_column("fingerprint"),
+    Column("copy_of", Integer, index=True),
+    text_column("why"),
+    Column("findings", Packed(Findings), nullable=False),
+)
+_SET_KIND = update(records).where(records.c.number == bindparam("record"))
+_SET_COPY = update(page_findings).where(page_findings.c.number == bindparam("record"))
+
+
+class Found(Struct):
+    """What the plan found on one record's page."""
+
+    findings: Findings
+    fingerprint: str = ""
+    """Of the page and of its template. While that stays the same, so do the findings."""
+    copy_of: int | None = None
+    why: str = ""
+    """It was merged into that record."""
+
+
+class Census(Struct):
+    """The pages of one template."""
+
+    pages: int = 0
+    items: int = 0
+    samples: list[int] = []
+
+
+class Survey(Struct):
+    """What the plan showed of the whole site, when it was last learned."""
+
+    inputs: str = ""
+    """A digest of the pages and rules that it was made from. Empty while a crawl is under way."""
+    records: int = 0
+    """How many the workspace held."""
+    pages: int = 0
+    items: int = 0
+    entries: int = 0
+    """Those of the items that a crawl has yet to make records of."""
+    total: int | None = None
+    """The largest that the site states."""
+    templates: dict[str, Census] = {}
+    questions: list[Doubt] = []
+
+
+class Plans:
+    def __init__(self, db: Database, state: StateStore) -> None:
+        self._db, self._state = db, state
+        self._put = db.upsert(page_findings)
+
+    def rules(self) -> Plan:
+        """The part of the plan that the user has given or taught."""
+        return convert(self._state.get(PLAN, "rules", {}), Plan)
+
+    def put_rules(self, rules: Plan) -> None:
+        self._state.put(PLAN, "rules", to_builtins(rules))
+
+    def plan(self) -> Plan:
+        return convert(self._state.get(PLAN, "plan", {}), Plan)
+
+    def survey(self) -> Survey:
+        return convert(self._state.get(PLAN, "survey", {}), Survey)
+
+    def put(self, plan: Plan, survey: Survey) -> None:
+        self._state.put(PLAN, "plan", to_builtins(plan))
+        self._state.put(PLAN, "survey", to_builtins(survey))
+
+    def found(self, numbers: Collection[int]) -> dict[int, Found]:
+        rows = self._db.rows(select(page_findings).where(page_findings.c.number.in_(numbers)))
+        return {row.number: Found(row.findings, row.fingerprint, row.copy_of, row.why) for row in rows}
+
+    def all_found(self) -> Iterator[tuple[int, Found]]:
+        rows = self._db.stream(select(page_findings), page_findings.c.number, batch=200)
+        return ((row.number, Found(row.findings, row.fingerprint, row.copy_of, row.why)) for row in rows)
+
+    def put_found(self, found: Iterable[tuple[int, Found]]) -> None:
+        rows = [
+            {
+                "number": number,
+                "fingerprint": one.fingerprint,
+                "copy_of": one.copy_of,
+                "why": one.why,
+                "findings": one.findings,
+            }
+            for number, one in found
+        ]
+        self._db.write(self._put, rows)
+
+    def put_merges(self, merges: Mapping[int, tuple[int, str]]) -> None:
+        self._db.write(update(page_findings).where(page_findings.c.copy_of.is_not(None)).values(copy_of=None, why=""))
+        self._db.write(
+            _SET_COPY, [{"record": number, "copy_of": into, "why": why} for number, (into, why) in merges.items()]
+        )
+
+    def put_kinds(self, kinds: Mapping[int, RecordKind]) -> None:
+        """Analysis has the last word, so only records that await it take these."""
+        waiting = select(records.c.number, records.c.kind).join(contents, contents.c.number == records.c.number)
+        rows = self._db.rows(waiting.where(contents.c.analysis.is_(None), ~records.c.is_corrected))
+        self._db.write(
+            _SET_KIND, [{"record": n, "kind": kinds[n].value} for n, old in rows if kinds.get(n, old) != old]
+        )
+
+    def count_items(self) -> int:
+        is_item = (records.c.kind == RecordKind.ITEM.value) & ~records.c.gone & records.c.identical_to.is_(None)
+        return int(self._db.value(select(func.count()).where(is_item, records.c.left_out == "")))
