@@ -188,7 +188,7 @@ class Document(Struct, omit_defaults=True):
     is_sitemap: bool = False
     has_forms: bool = False
     needs_script: bool = False
-    """Its content, links or forms seem to be made by JavaScript."""
+    """It is blank without JavaScript, or a browser has shown that its scripts add to it."""
     images: list[str] = []
     full_texts: list[str] = []
     problem: Problem | None = None
@@ -204,6 +204,8 @@ class Document(Struct, omit_defaults=True):
     others are what a browser showed after a control had replaced the page's entries."""
     is_entry: bool = False
     """It was cut out of a page, so all of it is its own."""
+    script_traits: list[str] = []
+    """Its scripts and what they may work on, by which like pages are known. Empty once the browser has had its turn."""
 
     @property
     def text(self) -> str:

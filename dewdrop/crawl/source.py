@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from typing import Any, Self
 
 from msgspec import structs
@@ -11,8 +12,10 @@ from dewdrop.crawl.context import CrawlContext
 from dewdrop.crawl.frontier import Frontier
 from dewdrop.crawl.outcomes import Refused, conditions, diagnose, page_of
 from dewdrop.crawl.redirects import LOOP, MAX_REDIRECTS, follow_redirects, redirected
-from dewdrop.crawl.requests import SCRIPT, referrer, to_scrapy
+from dewdrop.crawl.rendering import Renderer
+from dewdrop.crawl.requests import BROWSER, SCRIPT, referrer, to_scrapy
 from dewdrop.crawl.result import FetchResult, Offer
+from dewdrop.crawl.trials import ScriptDoubts, Trials
 from dewdrop.errors import DewdropError
 from dewdrop.extract.reader import read
 from dewdrop.items import RecordItem
@@ -179,7 +182,19 @@ class Source:
 
     async def read_with(self, page: Page, reader: Callable[[Page], Awaitable[Document]]) -> Document:
         """Read a page, and read it again from the browser if its scripts matter."""
-        return await self.context.browser.improve(page, await reader(page), self.fetch_for_browser, reader)
+        return await self._renderer.read(page, reader)
+
+    @cached_property
+    def script_doubts(self) -> ScriptDoubts:
+        return self.keep(ScriptDoubts, prefix="doubts ")
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        trials = Trials(self.script_doubts, self.workspace.state)
+        return Renderer(self.context.browser, self.options, trials, self.fetch_for_browser, self._is_within_reach)
+
+    def _is_within_reach(self, url: str) -> bool:
+        return not self.refusal(QueuedRequest(url=url, label=BROWSER))
 
     async def examine(self, result: FetchResult, page: Page, document: Document) -> None:
         """Say what a page yields, by filling in `result`."""

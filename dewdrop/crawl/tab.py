@@ -36,7 +36,7 @@ QUIET_SECONDS, LOOK_SECONDS = 0.1, 0.02
 LONGEST_TIMER = 3
 """Seconds. A page that has not grown for so long is taken as it is, though its timers or its clock go on."""
 LONGEST_GROWTH = 60
-VAIN_WAITS = 3
+IDLE_WAITS = 3
 """After so many waits for a site's timers have brought nothing, only one wait in `RECHECK_EVERY` is made."""
 RECHECK_EVERY = 20
 
@@ -63,7 +63,12 @@ _HOP_BY_HOP = (
     "x-robots-tag",
 )
 _WATCH = """(() => {
-  let changes = 0, typed = -Infinity;
+  let changes = 0, begun = 0, typed = -Infinity;
+  const watch = window.dewdropWatch = {
+    listeners: new WeakMap(), observed: new Set(), changes: () => changes, activity: () => changes + begun,
+    later: setTimeout.bind(window), nextFrame: requestAnimationFrame.bind(window),
+  };
+  addEventListener("hashchange", () => begun++);
   addEventListener("input", () => typed = performance.now(), true);
   const timers = new Map();
   new MutationObserver(() => changes++).observe(document, {childList: true, subtree: true, characterData: true});
@@ -72,7 +77,9 @@ _WATCH = """(() => {
     window[start] = (work, delay, ...rest) => {
       const id = set(work, delay, ...rest);
       // A search as one types waits a moment for the next key, so its timer is always waited for.
-      const isDebounce = performance.now() - typed < 100 && delay <= 1000;
+      // So is one that a control sets.
+      const isDebounce = (performance.now() - typed < 100 && delay <= 1000) || watch.isActing;
+      begun++;
       const due = start !== "setTimeout" ? Infinity : isDebounce ? 0 : performance.now() + (+delay || 0);
       if (!(delay > LONGEST)) timers.set(id, {delay: +delay || 0, due});
       if (start === "setTimeout") set(() => timers.delete(id), delay);
@@ -80,9 +87,27 @@ _WATCH = """(() => {
     };
     window[stop] = id => { timers.delete(id); clear(id); };
   }
-  const listening = new WeakSet(), listen = EventTarget.prototype.addEventListener;
+  // The gate learns of a request late, and cannot tell when the page has read the answer.
+  let unanswered = 0;
+  const count = answer => { begun++; unanswered++; answer.catch(() => {}).then(() => unanswered--); return answer; };
+  for (const [owner, name] of [[window, "fetch"], [Response.prototype, "text"], [Response.prototype, "json"]]) {
+    const begin = owner[name];
+    owner[name] = function (...rest) { return count(begin.apply(this, rest)); };
+  }
+  const send = XMLHttpRequest.prototype.send;
+  XMLHttpRequest.prototype.send = function (...body) {
+    count(new Promise(done => listen.call(this, "loadend", done)));
+    return send.apply(this, body);
+  };
+  window.requestAnimationFrame = work => { begun++; return watch.nextFrame(work); };
+  const observe = IntersectionObserver.prototype.observe;
+  IntersectionObserver.prototype.observe = function (element) {
+    if (!element.matches("img, picture")) watch.observed.add(element);
+    return observe.call(this, element);
+  };
+  const listen = EventTarget.prototype.addEventListener;
   EventTarget.prototype.addEventListener = function (name, ...rest) {
-    if (name === "click" && this) listening.add(this);
+    watch.listeners.set(this ?? window, (watch.listeners.get(this ?? window) ?? new Set()).add(name));
     return listen.call(this ?? window, name, ...rest);
   };
   // A shadow root is in no snapshot, so a component gets an ordinary element in its place.
@@ -103,15 +128,15 @@ _WATCH = """(() => {
   const asked = new Set(), post = Worker.prototype.postMessage;
   Worker.prototype.postMessage = function (...message) {
     asked.add(this);
+    begun++;
     listen.call(this, "message", () => asked.delete(this), {once: true});
     return post.apply(this, message);
   };
-  window.dewdropListens = element => listening.has(element);
   window.dewdropState = () => [
     changes,
     document.getElementsByTagName("*").length,
     Math.max(0, ...[...timers.values()].map(timer => timer.delay)),
-    document.readyState !== "complete" || asked.size > 0
+    document.readyState !== "complete" || asked.size > 0 || unanswered > 0
       || [...timers.values()].some(timer => timer.due <= performance.now()),
   ];
 })()""".replace("LONGEST", str(1000 * LONGEST_TIMER))
@@ -127,14 +152,14 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     """Not one of Scrapy's handlers, which would start it for every crawl and hold a host's slot while it renders."""
 
     scripts: dict[str, Page]
-    vain_waits: Counter[str]
+    idle_waits: Counter[str]
     spare: list[tuple[LivePage, set[str]]]
     """Blank tabs, each with what it is loading. To open a new one takes longer than to show most pages."""
 
     @classmethod
     async def start(cls, crawler: Crawler, program: str, timeout: float) -> Self:
         chromium = cls(crawler)
-        chromium.scripts, chromium.vain_waits, chromium.spare = {}, Counter(), []
+        chromium.scripts, chromium.idle_waits, chromium.spare = {}, Counter(), []
         chromium.config.launch_options = {"executable_path": program, "args": _FLAGS, "handle_sigint": False}
         chromium.config.navigation_timeout_ms = timeout * 1000
         # It launches itself only on a signal that was sent long ago. tests/crawl/test_scrapy.py guards this name.
@@ -212,8 +237,8 @@ class Tab:
     async def settle(self, quiet: float = QUIET_SECONDS) -> None:
         """Wait until no request is open, the page has stopped changing, and its timers have had time to add to it."""
         kind = f"{family_of(self._first.url)} {self.may_navigate}"
-        vain = self._chromium.vain_waits[kind]
-        is_patient = vain < VAIN_WAITS or vain % RECHECK_EVERY == 0
+        idle = self._chromium.idle_waits[kind]
+        is_patient = idle < IDLE_WAITS or idle % RECHECK_EVERY == 0
         began = changed = grew = monotonic()
         before, largest, has_waited, has_paid = None, 0, False, False
         while (now := monotonic()) < began + LONGEST_GROWTH:
@@ -232,7 +257,7 @@ class Tab:
             await asyncio.sleep(LOOK_SECONDS)
             began += monotonic() - now if self._open_requests else 0  # Politeness is not the page's fault.
         if has_waited:
-            self._chromium.vain_waits[kind] = 0 if has_paid else vain + 1
+            self._chromium.idle_waits[kind] = 0 if has_paid else idle + 1
         self._requests = 0
         self._loading.clear()  # An answer that the page never reads is not waited for twice.
 

@@ -7,7 +7,7 @@ from dewdrop.extract import head
 from dewdrop.extract.blocks import Addresses, contents, contents_and_media
 from dewdrop.extract.embedded import embedded_metadata
 from dewdrop.extract.media import viewed
-from dewdrop.extract.scripts import needs_script
+from dewdrop.extract.scripts import is_blank, script_traits
 from dewdrop.extract.strings import decode, shorten, tidy
 from dewdrop.model import Document, Link, Page
 
@@ -52,6 +52,7 @@ def read_html(page: Page) -> Document:
     rules = head.robot_rules("\n".join(meta.value for meta in metadata if meta.name.lower() in head.ROBOT_NAMES))
     title = tree.css_first("title:not(svg title)")
     language = tree.root.attrs.get("lang") or tree.root.attrs.get("xml:lang") or said.get("content-language")
+    traits = script_traits(tree, links)
     document = Document(
         "text/html",
         title=shorten(tidy(title.text())) if title else "",
@@ -67,7 +68,8 @@ def read_html(page: Page) -> Document:
         nofollow="nofollow" in rules,
         has_forms=tree.css_first("form, isindex, input[type=search i], input[type=text i], input:not([type])")
         is not None,
-        needs_script="#" in page.url or needs_script(tree, page.url, blocks, links),
+        needs_script="#" in page.url or (bool(traits) and is_blank(blocks, links)),
+        script_traits=traits,
     )
     # A refresh inside <noscript> is for browsers that run no scripts, and the page is whole without it.
     is_fallback = blocks and tree.css_first("noscript meta[http-equiv=refresh i]")

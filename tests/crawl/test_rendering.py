@@ -1,7 +1,7 @@
 import itertools
 import os
 
-from tests.support.commands import dewdrop, gaps, records
+from tests.support.commands import dewdrop, gaps, records, views
 from tests.support.programs import program
 from tests.support.site import Reply, html, redirect
 
@@ -45,7 +45,7 @@ def test_a_missing_browser_is_named(serve, tmp_path):
     assert "no browser is installed" in done.stderr
 
 
-def test_a_list_that_holds_only_the_rows_in_view_is_walked_or_is_a_gap(serve, tmp_path):
+def test_a_list_that_holds_only_the_rows_in_view_is_walked(serve, tmp_path):
     def grid(row):
         script = f"""const draw = () => {{
           const first = Math.floor(pane.scrollTop / 20);
@@ -66,4 +66,5 @@ def test_a_list_that_holds_only_the_rows_in_view_is_walked_or_is_a_gap(serve, tm
     )
     dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0, "--forms", "off")
     assert {record.text for record in records(tmp_path)} >= {f"Drawing {n}" for n in range(60)}
-    assert gaps(tmp_path) == {"truncated": 1}
+    shown = "".join(views(tmp_path, site.url + "plain"))
+    assert all(f"Burial {n}<" in shown for n in range(60)) and gaps(tmp_path) == {}

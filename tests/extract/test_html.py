@@ -173,46 +173,19 @@ def test_one_element_can_be_read_alone():
     assert ([block.text for block in blocks], [link.url for link in links]) == (["In it"], ["http://archive.test/b/x"])
 
 
-HOME = "<a href=/>Home</a>"
+def test_only_a_blank_page_with_a_script_is_known_to_need_a_browser():
+    shell = "<div id=root></div><noscript>This site does not work until you have turned JavaScript on.</noscript>"
+    assert html(f"{shell}<script src=app.js></script>").needs_script
+    assert not html(shell).needs_script
+    assert not html(f"{PROSE}<script src=app.js></script>").needs_script
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "<div id=root></div><script src=app.js></script><noscript>Please enable JavaScript</noscript>",
-        f"{HOME}<div id=x>Loading…</div><script>document.getElementById('x').textContent = 'A record'</script>",
-        f"{HOME}<h1>Letters</h1><script>document.write('<p>' + letter + '</p>')</script>",
-        f"{PROSE}<script>document.write('<a href=\"r' + n + '.htm\">x</a>')</script>",
-        f"{PROSE}<script src=menu.js></script>",
-        f"{HOME}<form id=f><input name=q></form><script>f.onsubmit = e => e.preventDefault()</script>",
-        f"{HOME}<input id=search><button>Go</button><script src=s.js></script>",
-        f"{PROSE}<a href='javascript:go(3)'>x</a><script>function go(n) {{ location = 'r' + n + '.htm' }}</script>",
-        f"{PROSE}<a href=# onclick=\"location.href = 'r' + 3 + '.htm'\">x</a>",
-        "<script>location.replace('new.htm')</script>",
-        f"{HOME}<h1>Works</h1><table id=works></table><script src=grid.js></script>",
-        f"{HOME}<h1>Works</h1><div id=wrapper></div><script src=grid.js></script>",
-        f"{HOME}<h1>Works</h1><div class=site-search></div><script src=index.js></script>",
-        f"{HOME}{PROSE}<li v-for='work in works'>{{{{ work.title }}}}</li><script src=vue.js></script>",
-        f"{HOME}{PROSE}<template x-for='work in works'><li></template><script src=alpine.js></script>",
-    ],
-)
-def test_pages_that_need_a_browser(source):
-    assert html(source).needs_script
+def test_pages_that_differ_only_in_values_have_the_same_traits():
+    def traits(markup):
+        return set(html(PROSE + markup).script_traits)
 
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        f"{HOME}<h1>Mill</h1><script src=jquery.js></script>",
-        f"{HOME}<h1>Mill</h1><div id=fb-root></div><footer><div id=x></div></footer><script src=a.js></script>",
-        f"{HOME}<h1>Mill</h1><script>document.write(unescape('%3Cscript src=ga.js%3E'))</script>",
-        f"{HOME}<h1>Mill</h1><script>document.write(document.lastModified)</script>",
-        f"{HOME}<p id=year></p><script>document.getElementById('year').innerHTML = 2001</script>",
-        f"{PROSE}<script>document.write('<a href=\"mailto:' + who + '\">')</script>",
-        f"{HOME}<form action=find.php onsubmit='return check()'><input name=q></form><script src=c.js></script>",
-        f"{HOME}<a href=\"javascript:__doPostBack('g','Page$2')\">2</a><script>function __doPostBack() {{}}</script>",
-        f"{HOME}<a href='javascript:window.print()'>Print</a><script src=a.js></script>",
-    ],
-)
-def test_pages_that_only_use_scripts(source):
-    assert not html(source).needs_script
+    first = traits("<p class=item1 onclick='show(1)'>Mill<script>count('mill', 1)</script>")
+    assert first == traits("<p class=item22 onclick='show(22)'>Weir<script>count('weir', 22)</script>")
+    assert first < traits("<p class=item1 onclick='show(1)'>Mill<script>count('mill', 1)</script><button>")
+    assert first != traits("<p class=item1 onclick='show(1)'>Mill<script>list('mill', 1)</script>")
+    assert traits("<button>Go</button><script type=application/ld+json>{}</script>") == set()

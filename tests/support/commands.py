@@ -67,3 +67,9 @@ def status(folder):
 def gaps(folder):
     """How many of each reason."""
     return {gap.reason: gap.count for gap in status(folder).gaps}
+
+
+def views(folder, url):
+    """The states in which the browser saw a page."""
+    with Workspace(folder) as workspace:
+        return next(stored.document.views for stored in workspace.records.documents() if stored.url == url)

@@ -4,9 +4,8 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from dewdrop.crawl.outcomes import Refused
-from dewdrop.crawl.pressing import press_text
+from dewdrop.crawl.pressing import press_text, scroll_to_end
 from dewdrop.crawl.source import Source
-from dewdrop.crawl.unfolding import scroll_to_end
 from dewdrop.extract.paging import says_more, words_of
 from dewdrop.model import Page, Problem, Reason
 from dewdrop.sources.forms.classifier import is_bare_list, is_side_button, search_button

@@ -15,6 +15,7 @@ from dewdrop.crawl.result import RETRIES, FetchResult, Offer
 from dewdrop.crawl.source import Source
 from dewdrop.errors import UsageError
 from dewdrop.extract.reader import read
+from dewdrop.extract.scripts import has_mount
 from dewdrop.model import Coverage, Document, FoundBy, Page, Problem, QueuedRequest, Reason, RequestState, digest
 from dewdrop.sources.forms.choices import choose
 from dewdrop.sources.forms.classifier import is_chooser
@@ -320,7 +321,7 @@ class FormSource(HitSource):
             return
         if profile.in_browser and await self._opens_rows(entry, listing):
             return
-        has_scripts = self._scripts.is_ignored(step, page) or document.needs_script
+        has_scripts = self._scripts.is_ignored(step, page) or document.needs_script or has_mount(document)
         if not profile.in_browser and search.needs_browser(step, listing, has_scripts):
             self._scripts.lists_without_scripts = bool(listing.hits)
             self._use_browser(entry)

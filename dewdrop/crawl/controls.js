@@ -1,0 +1,230 @@
+// Finds a page's controls and entries, and acts on them. It keeps the tab on its page, and notes where it was sent.
+(source) => {
+  const LIKE_ROWS = 3;  // Fewer like siblings are a layout, not a list.
+  const MANY_LABELS = 8;  // More different labels than a toolbar has are the titles of entries.
+  const PRESSES = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
+  const HOVERS = ["mouseover", "mouseenter", "pointerover", "pointerenter"];
+  const NATIVE = `a, area, button, summary, [tabindex]:not([tabindex="-1"]), [aria-expanded], [aria-controls],
+    input:is([type=button], [type=image], [type=submit]), [role=button], [role=link], [role=tab], [role=treeitem],
+    [role=menuitem], [role=option], [role=radio], [role=checkbox], [role=switch]`;
+  const TEXT_BOX = "textarea, input:is(:not([type]), [type=text], [type=search], [type=email], [type=password])";
+  const LINK = "a[href]:not([href=''], [href^='#'], [href^='javascript:' i])";
+  const ROUTE = /^#(!?\/\??\w|!\w|[\w-]+\/\w|(?!page=)[\w-]+=\w)/;  // As dewdrop.urls.route_of has it.
+  const CLOCK = /\d\d?:\d\d:\d\d/;
+  const watch = window.dewdropWatch;
+  const tidy = text => (text ?? "").replace(/\s+/g, " ").trim().slice(0, 300).toWellFormed();
+  const pause = () => new Promise(done => watch.later(done));
+  const frame = () => new Promise(done => watch.nextFrame(() => watch.nextFrame(done)));
+
+  // Holding the page still.
+  let addresses = [], forms = [], stopsAtAddress = false;
+  const note = address => { if (URL.canParse(address, document.baseURI)) addresses.push(new URL(address, document.baseURI).href); };
+  navigation.addEventListener("navigate", event => {
+    const url = new URL(event.destination.url);
+    if (event.hashChange && !ROUTE.test(url.hash)) return;
+    if (!event.formData && !(event.destination.sameDocument && event.navigationType === "replace")) note(url);
+    if (!event.destination.sameDocument || stopsAtAddress) event.preventDefault();
+  });
+  const push = history.pushState;
+  history.pushState = function (state, title, address) {
+    push.call(this, state, title, address);
+    if (stopsAtAddress) throw new Error("Only the address was wanted.");
+  };
+  window.open = address => { if (address) note(address); return null; };
+  history.back = history.forward = history.go = window.close = window.print = () => {};
+  const clickLink = HTMLAnchorElement.prototype.click;
+  HTMLAnchorElement.prototype.click = function () { this.matches(LINK) ? note(this.href) : clickLink.call(this); };
+  // A form that a visitor fills in is searched apart. One with only hidden fields is a script's way to ask for a page.
+  HTMLFormElement.prototype.submit = function () {
+    if (this.querySelector("textarea, select, input:not([type=hidden]), [name=__VIEWSTATE]")) return;
+    const url = new URL(this.getAttribute("action") ?? "", document.baseURI), body = new URLSearchParams(new FormData(this));
+    if (this.getAttribute("method")?.toLowerCase() === "post") forms.push([url.href, String(body)]);
+    else note(Object.assign(url, {search: body}));
+  };
+  addEventListener("submit", event => event.preventDefault(), true);
+
+  // Entries.
+  const step = one => one.localName + [...one.classList].slice(0, 1).map(name => "." + CSS.escape(name)).join("");
+  const shape = one => one ? step(one).replace(/\d+/g, "") : "";
+  function* texts(root, isLeftOut = () => false) {
+    const skips = node => /^(script|style|noscript|template|option)$/.test(node.localName) || isLeftOut(node);
+    const filter = node => node.nodeType === Node.TEXT_NODE ? NodeFilter.FILTER_ACCEPT
+      : skips(node) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_SKIP;
+    const walk = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, filter);
+    while (walk.nextNode()) if (/[\p{L}\p{N}]/u.test(walk.currentNode.data)) yield walk.currentNode;
+  }
+  const place = one => `${one.parentElement?.localName} ${one.localName}`;
+  const entries = root => ({
+    texts: Object.fromEntries([...texts(root)].map(node => [tidy(node.data).replace(CLOCK, ""), place(node.parentElement)])),
+    pictures: [...root.querySelectorAll("img[src]:not([src^='data:'])")].map(one => one.getAttribute("src")),
+    links: Object.fromEntries([...root.querySelectorAll(":is(a, area)[*|href], iframe[src], frame[src]")].flatMap(one => {
+      const written = one.getAttribute("href") ?? one.getAttribute("xlink:href") ?? one.getAttribute("src");
+      const isAddress = URL.canParse(written, document.baseURI) && (written[0] !== "#" || ROUTE.test(written));
+      return isAddress ? [[new URL(written, document.baseURI).href, tidy(one.textContent)]] : [];
+    })),
+  });
+
+  // Controls.
+  const listens = (one, names) => names.some(name => one["on" + name] || watch.listeners.get(one)?.has(name));
+  const points = one => one && getComputedStyle(one).cursor === "pointer";
+  const ownText = one => {
+    const found = texts(one, node => shape(node) === shape(one) || (one.localName === "li" && node.localName === "li"));
+    return tidy([...found.take(4)].map(node => node.data).join(" "));
+  };
+  const scrolls = one => one.scrollHeight > one.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(one).overflowY);
+  let actions = new Map(), lookedAt;
+
+  function controls() {
+    const counts = new Map(), longest = new Map(), found = [];
+    const all = [...document.querySelectorAll("body, body *")];
+    for (const one of all) {
+      if (!counts.has(one.parentElement)) counts.set(one.parentElement, {});
+      const tally = counts.get(one.parentElement);
+      tally[one.localName] = (tally[one.localName] ?? 0) + 1;
+    }
+    const siblings = one => counts.get(one.parentElement)?.[one.localName] ?? 0;
+    for (const one of all.toReversed()) {
+      const rows = one.matches("option") ? 0 : Math.max(longest.get(one) ?? 0, siblings(one));
+      longest.set(one.parentElement, Math.max(longest.get(one.parentElement) ?? 0, rows));
+    }
+    // The length of the longest list that stands next to it, or next to a close ancestor.
+    const beside = (one, levels = 3) => !one || one === document.body || !levels ? 0 : Math.max(
+      beside(one.parentElement, levels - 1),
+      ...["previousElementSibling", "nextElementSibling"].flatMap(way => [one[way], one[way]?.[way]])
+        .map(other => other && shape(other) !== shape(one) ? Math.max(longest.get(other) ?? 0, siblings(other)) : 0),
+    );
+    const isRow = one => one.matches("li, tr") || (siblings(one) >= LIKE_ROWS && one.parentElement !== document.body);
+    const rowsOf = one => one ? [...(isRow(one) ? [one] : []), ...rowsOf(one.parentElement)] : [];
+    const isPressed = one => listens(one, PRESSES) || (points(one) && !points(one.parentElement));
+    // A listener on an ancestor may serve any row below it.
+    const heard = new Set([window, document, document.documentElement].some(one => listens(one, PRESSES)) ? [document.documentElement] : []);
+    const marked = new Set();
+    const add = (one, action, work, more) => { found.push({one, action, work, ...more}); marked.add(one); };
+    for (const one of all) {
+      if (heard.has(one.parentElement) || isPressed(one)) heard.add(one);
+      if (marked.has(one.parentElement) && isRow(one.parentElement) && one.matches("td, th") && !isPressed(one)) continue;
+      if (one !== document.scrollingElement && one.firstElementChild && scrolls(one)) found.push({one, action: "scroll", work: () => scroll(one), label: ""});
+      const link = one.closest("a[href]");
+      if (link?.matches(LINK) || ROUTE.test(link?.getAttribute("href"))) {
+        if (listens(one, HOVERS)) add(one, "hover", () => hover(one));
+      } else if (one.matches(`:disabled, [aria-disabled=true], [aria-expanded=true], [open] > summary, script, style,
+        option, optgroup, ${TEXT_BOX}, :is(${TEXT_BOX}) + :is(button, input), label:has(input), label[for]`)) {
+        continue;
+      } else if (one.matches("select")) {
+        for (const option of one.options) if (!option.disabled) add(one, "choose", () => choose(one, option), {label: tidy(option.text), value: option.value});
+      } else if (one.matches("[type=radio], [type=checkbox]")) {
+        add(one, "choose", () => tick(one), {label: tidy(one.labels?.[0]?.textContent), value: one.value});
+      } else if (one.form && /submit|image|reset/.test(one.type) && (one.form.querySelector(TEXT_BOX) || !listens(one, PRESSES))) {
+        continue;
+      } else if (one !== document.body && (one.matches(NATIVE) || isPressed(one))) {
+        add(one, "press", () => press(one));
+      } else if (listens(one, HOVERS)) {
+        add(one, "hover", () => hover(one));
+      } else if (heard.has(one) && one !== document.body && !one.querySelector(`${LINK}, button, input, select`)
+        && !one.parentElement.closest("a, button") && !(marked.has(one.parentElement) && isRow(one.parentElement))
+        && (isRow(one) || Object.keys(one.dataset ?? {}).length || (marked.has(one.parentElement) && siblings(one) > 1))) {
+        add(one, "press", () => press(texts(one).next().value?.parentElement ?? one), {isGuess: true});
+      }
+    }
+    found.push({one: document.documentElement, action: "scroll", work: () => scroll(document.scrollingElement), label: ""});
+
+    for (const control of found) {
+      const {one, action} = control;
+      control.label ??= ownText(one) || tidy(one.value || one.ariaLabel || one.title || one.alt || one.querySelector("[alt]")?.alt);
+      control.sign = control.label || (one.childElementCount ? "" : tidy(one.textContent));
+      control.isNumber = action === "press" && /^\d{1,3}$/.test(control.label);
+      const name = one.matches("select, [type=radio]") ? one.name || one.id : "";
+      control.kind = [action, shape(one.parentElement), shape(one), name, control.isNumber, !control.label].join();
+    }
+    // The same word on every row, such as "Open" beside "Delete", is a kind of its own.
+    for (const same of Map.groupBy(found, control => control.kind + control.label).values()) {
+      const isCommand = same.length >= LIKE_ROWS && !same[0].isNumber && same[0].one.matches("a, button, input, img, span");
+      if (isCommand) for (const control of same) control.kind += control.label;
+    }
+    actions = new Map();
+    lookedAt = watch.changes();
+    return [...Map.groupBy(found, control => control.kind).values()].flatMap(peers => {
+      const hasTitles = new Set(peers.map(control => control.label)).size > MANY_LABELS;
+      return peers.map(({one, action, work, kind, label, sign, value, isNumber, isGuess}, at) => {
+        const rows = action === "press" && !isNumber ? rowsOf(one.parentElement).slice(0, 2).filter(row => row.matches("li, tr") || !sign || sign === peers.at(at - 1).sign && peers.length > 1) : [];
+        const data = [...one.attributes].filter(({name}) => /^(data-|onclick|href|coords|id$)/.test(name)).map(({value}) => tidy(value));
+        const neighbour = action === "press" && !isNumber && hasTitles && !data.length ? peers[at - 1]?.label : "";
+        let id = JSON.stringify([kind, label || (rows.length ? "" : sign), value, action === "scroll" ? [] : data, rows.map(ownText), neighbour]);
+        while (actions.has(id)) id += "+";
+        actions.set(id, {one, work});
+        const select = one.parentElement ? `${step(one.parentElement)} > ${step(one)}` : "html";
+        return {
+          id, kind, label, action, select, is_number: isNumber, is_guess: Boolean(isGuess), role: one.role ?? "",
+          is_entry: hasTitles || one.matches("option, select") && peers.length > MANY_LABELS, peers: peers.length,
+          is_in_row: !isNumber && (rows.some(row => ownText(row) !== label) || one.matches("tr")), beside: peers.length > 100 ? 0 : beside(one),
+        };
+      });
+    });
+  }
+
+  // Acts.
+  const fire = (one, ...names) => names.forEach(name => one.dispatchEvent(new (name.startsWith("pointer") ? PointerEvent : MouseEvent)(
+    name, {bubbles: !name.endsWith("enter"), cancelable: true, view: window})));
+  const hover = one => fire(one, ...HOVERS);
+  function press(one) {
+    fire(one, ...HOVERS, "pointerdown", "mousedown", "pointerup", "mouseup", "click");
+    if (!addresses.length && [one, one.closest("tr, li"), one.parentElement].some(near => near && listens(near, ["dblclick"]))) fire(one, "dblclick");
+  }
+  function choose(menu, option) {
+    menu.selectedIndex = option.index;
+    for (const name of ["input", "change"]) menu.dispatchEvent(new Event(name, {bubbles: true}));
+  }
+  // Boxes may narrow one another, so each is ticked alone.
+  let ticked;
+  function tick(box) {
+    if (ticked?.checked && ticked !== box) ticked.click();
+    box.click();
+    ticked = box.type === "checkbox" ? box : ticked;
+  }
+  // A virtual list holds only the rows in view, so it is walked a screen at a time. Any other is sent to its end.
+  const virtual = new WeakSet();
+  async function scroll(pane) {
+    const go = async top => { pane.scrollTo({top, behavior: "instant"}); await frame(); };
+    const from = pane.scrollTop;
+    if (virtual.has(pane)) {
+      await go(from + 0.9 * pane.clientHeight);
+      return pane.scrollTop > from || !virtual.delete(pane);
+    }
+    // A script that watches the list's end hears nothing unless that has left the view.
+    await go(0);
+    const first = Object.keys(entries(pane).texts);
+    if (watch.observed.size) for (const one of [...watch.observed].slice(-20)) { one.scrollIntoView({behavior: "instant"}); await frame(); }
+    await go(pane.scrollHeight);
+    if (!pane.scrollTop) dispatchEvent(new Event("scroll"));
+    const last = entries(pane).texts;
+    if (from || first.filter(text => !(text in last)).length < LIKE_ROWS) return false;
+    virtual.add(pane);
+    await go(0);
+    return true;
+  }
+
+  // Acts on each in turn, until one does more than name an address.
+  async function act(ids, onlyForAddress) {
+    const outcomes = [];
+    stopsAtAddress = onlyForAddress;
+    for (const id of ids) {
+      const {one, work} = actions.get(id), before = watch.activity(), isStale = watch.changes() !== lookedAt;
+      if (!one.isConnected) break;
+      watch.isActing = true;
+      const moved = await work();
+      await pause();
+      await pause();
+      watch.isActing = false;
+      const stirred = isStale || watch.activity() !== before;
+      outcomes.push({addresses: addresses.splice(0), forms: forms.splice(0), stirred, moved: moved === true});
+      if (stirred) break;
+    }
+    return outcomes;
+  }
+
+  window.dewdropControls = {
+    act,
+    look: () => ({...entries(document.documentElement), controls: controls(), addresses: addresses.splice(0)}),
+  };
+  return entries(new DOMParser().parseFromString(source, "text/html").documentElement);
+}

@@ -1,0 +1,220 @@
+"""Tries a page's controls: one of each kind, and then all of each kind that brought new entries, until none does."""
+
+import logging
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dewdrop.crawl.controls import Control, Outcome, Shown
+from dewdrop.crawl.findings import Findings
+from dewdrop.crawl.visit import Visit
+
+logger = logging.getLogger(__name__)
+
+FEW = 4  # A kind with no more is a set of buttons, such as First, Back, Next and Last, and not one for each entry.
+PATIENCE = 40
+"""What a kind may cost before it has brought anything. An idle act costs 1, and more where that is the likelier."""
+COST_OF_GUESS = COST_IN_ROW = 14  # Three tries: every row's control does the same.
+COST_OF_BUTTON = 8  # Five tries. Tabs and menus get more, as their first few parts may be empty.
+SWAPPED_ENTRIES = 3  # A control that takes away fewer has changed a caption, not a list.
+MAX_STEPS = 5000  # Acts that change one page: 100,000 entries, at 20 each.
+
+
+@dataclass
+class Kind:
+    """What has been learned of like controls."""
+
+    peers: int = 0
+    cost: int = 0
+    has_paid: bool = False
+    turns_pages: bool = False
+    """It goes through one list: its labels are numbers, or pressing it again brought more."""
+    swaps: bool = False
+    """It puts another list in place of the one shown."""
+    only_leads: bool = False
+    """It gives an address, and nothing that the page at that address would not."""
+
+
+Path = tuple[Control, ...]
+
+
+class Task(NamedTuple):
+    control: Control
+    path: Path
+    """The acts that lead from the page as it loads to where this one is wanted."""
+    is_repeat: bool = False
+    is_retry: bool = False
+    """It was tried on another list, and `path` has brought a new one."""
+
+
+class Explorer:
+    """It goes depth first. Where an act has taken away a control that is still to be tried, it loads the page again."""
+
+    def __init__(self, visit: Visit, findings: Findings) -> None:
+        self._visit, self._findings = visit, findings
+        self._kinds: defaultdict[str, Kind] = defaultdict(Kind)
+        self._tasks: list[Task] = []
+        self._met: set[str] = set()
+        self._brought_by: dict[str, str] = {}
+        """The kind of control that last brought each entry."""
+        self._path: Path = ()
+        self._shown = Shown()
+        self._present: set[str] = set()
+
+    async def run(self) -> None:
+        self._see(await self._visit.look())
+        await self._findings.begin(self._shown)
+        self._plan(None)
+        steps = 0
+        while task := self._next():
+            if steps >= MAX_STEPS:
+                self._findings.limit = f"its controls were still bringing entries after {MAX_STEPS:,} steps"
+                return
+            if not await self._reach(task):
+                if self._kinds[task.control.kind].has_paid and not (task.is_repeat or task.control.is_number):
+                    self._visit.doubt("a control that lists entries could not be reached again")
+            elif self._kinds[task.control.kind].only_leads:
+                await self._collect_addresses(task)
+            else:
+                steps += await self._try(task)
+
+    def _see(self, shown: Shown) -> None:
+        self._shown, self._present = shown, {control.id for control in shown.controls}
+        for control in shown.controls:
+            kind = self._kinds[control.kind]
+            kind.peers = max(kind.peers, control.peers)
+            kind.turns_pages |= control.is_number
+
+    def _plan(self, last: Task | None, goes_on: bool = False, has_new_list: bool = False) -> None:
+        """Rows come first, as turning the page takes them away; then the next page; and last, other lists."""
+        new = [control for control in self._shown.controls if control.id not in self._met]
+        retries = [control for control in self._shown.controls if control.id in self._met] if has_new_list else []
+        self._met.update(control.id for control in new)
+        used = {step.kind for step in self._path if self._kinds[step.kind].peers > FEW and not step.is_number}
+        rows = [one for one in new if self._kinds[one.kind].peers > FEW and not one.is_number]
+        others = [one for one in new if self._kinds[one.kind].peers <= FEW or one.is_number]
+        if last:
+            used.add(last.control.kind)
+            tasks = [Task(one, self._path) for one in rows]
+            tasks += [Task(self._again(last.control), self._path, is_repeat=True)] if goes_on else []
+            tasks += [Task(one, self._path) for one in others]
+            tasks += [Task(one, self._path, is_retry=True) for one in retries if one.kind not in used]
+        else:
+            tasks = [Task(one, ()) for one in sorted(new, key=lambda one: (not one.is_in_row, one.peers > FEW))]
+        self._tasks += reversed(tasks)
+
+    def _again(self, control: Control) -> Control:
+        """A button may have a new label or cursor each time that it is drawn."""
+        like = [other for other in self._shown.controls if other.kind == control.kind]
+        if control.id in self._present or not like:
+            return control
+        return next((other for other in like if other.label == control.label), like[-1])
+
+    def _next(self) -> Task | None:
+        while self._tasks:
+            task = self._tasks.pop()
+            kind = self._kinds[task.control.kind]
+            is_same_list = task.is_retry and self._kinds[task.path[-1].kind].turns_pages
+            if is_same_list or (kind.cost >= PATIENCE and not kind.has_paid):
+                continue
+            # A pager shows only the numbers near its page, so they are taken in order.
+            for at, other in enumerate(self._tasks if task.control.is_number else ()):
+                is_lower = other.control.kind == task.control.kind and int(other.control.label) < int(
+                    task.control.label
+                )
+                if is_lower and self._list_at(other.path) == self._list_at(task.path):
+                    self._tasks[at], task = task, other
+            return task
+        return None
+
+    def _list_at(self, path: Path, but_for: str = "") -> list[str]:
+        """Which list a path shows: the last choice among each kind of control that swaps lists, latest first."""
+        choices = (
+            step for step in path[::-1] if self._kinds[step.kind].swaps and not self._kinds[step.kind].turns_pages
+        )
+        latest: dict[str, str] = {}
+        for step in choices:
+            latest.setdefault(step.kind, step.id)
+        return [choice for kind, choice in latest.items() if kind != but_for]
+
+    def _is_ready(self, task: Task) -> bool:
+        kind = task.control.kind
+        return task.control.id in self._present and self._list_at(task.path, kind) == self._list_at(self._path, kind)
+
+    async def _reach(self, task: Task) -> bool:
+        if self._is_ready(task):
+            return True
+        if task.path is self._path and task.is_repeat:
+            return False
+        shown, self._path = await self._visit.replay(task.path), task.path
+        self._see(shown)
+        return task.control.id in self._present
+
+    async def _collect_addresses(self, first: Task) -> None:
+        """The rest of a kind that only leads somewhere are pressed at one go."""
+        tasks = [first]
+        while self._tasks and self._tasks[-1].control.kind == first.control.kind and self._is_ready(self._tasks[-1]):
+            tasks.append(self._tasks.pop())
+        outcomes = await self._visit.addresses([task.control for task in tasks])
+        self._tasks += reversed(tasks[max(len(outcomes), 1) :])
+        for task, outcome in zip(tasks, outcomes, strict=False):
+            self._findings.follow(task.control, outcome.addresses)
+        if outcomes and outcomes[-1].stirred:
+            self._see(await self._visit.look())
+        if not outcomes or not outcomes[-1].addresses:
+            # Like a folder among files, this one may do something else.
+            odd = tasks[max(len(outcomes) - 1, 0)]
+            if (not outcomes or outcomes[-1].stirred) and await self._reach_afresh(odd):
+                await self._try(odd)
+
+    async def _reach_afresh(self, task: Task) -> bool:
+        self._present = set()
+        return await self._reach(task._replace(is_repeat=False))
+
+    async def _try(self, task: Task) -> bool:
+        """Say whether the page changed."""
+        control, kind, before = task.control, self._kinds[task.control.kind], self._shown.entries
+        outcome, shown = await self._visit.act(control, task.is_repeat)
+        leads = self._findings.follow(control, outcome.addresses)
+        kind.has_paid |= leads
+        if shown:
+            self._see(shown)
+        changes = bool(shown and (shown.entries != before or not self._present <= self._met))
+        # A row that gives way to its item's own page, as in a single-page application, has only led there.
+        opens_page = control.id not in self._present and kind.peers > FEW and not control.is_number
+        if leads and (not changes or opens_page):
+            kind.only_leads = not kind.swaps and kind.peers > FEW
+            return False
+        if changes or outcome.moved:
+            await self._take(task, outcome, before)
+        if not kind.has_paid:
+            kind.cost += _cost(control, kind, outcome)
+        return changes
+
+    async def _take(self, task: Task, outcome: Outcome, before: set[str]) -> None:
+        control, kind, after = task.control, self._kinds[task.control.kind], self._shown.entries
+        paid = await self._findings.take(control, self._shown, is_trusted=kind.has_paid)
+        lost = sum(self._brought_by.get(entry) != control.kind for entry in before - after)
+        self._brought_by.update(dict.fromkeys(after - before, control.kind))
+        is_list = len((after - before) & self._shown.links.keys()) > FEW or not self._present <= self._met
+        kind.swaps |= lost >= SWAPPED_ENTRIES or (is_list and len(before - after) >= SWAPPED_ENTRIES)
+        kind.turns_pages |= (paid and task.is_repeat) or control.action == "scroll"
+        kind.has_paid |= paid
+        self._path = (*task.path, control)
+        logger.debug("%s %s %r: %s", control.action, control.select, control.label, "new entries" if paid else "idle")
+        if paid:
+            self._findings.note_states(outcome.addresses)
+        may_repeat = control.action in ("press", "scroll") and not control.is_number and kind.peers <= FEW
+        is_first_list = is_list and control.peers > 1 and not control.is_in_row and kind.peers < len(after - before)
+        has_new_list = paid and (kind.swaps or is_first_list) and not kind.turns_pages
+        self._plan(task, (paid and may_repeat) or outcome.moved, has_new_list)
+
+
+def _cost(control: Control, kind: Kind, outcome: Outcome) -> int:
+    if control.is_guess:
+        return COST_OF_GUESS
+    if not outcome.stirred:
+        return 1
+    if control.is_in_row or control.action == "hover":
+        return COST_IN_ROW
+    return COST_OF_BUTTON if kind.peers == 1 or control.is_number else 1
