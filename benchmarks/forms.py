@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from dewdrop.model import Page
-from dewdrop.sources.forms.classifier import FormVerdict, classify
+from dewdrop.sources.forms.classifier import FormVerdict, Use, classify
 from dewdrop.sources.forms.parsing import read_forms
 
 HARMLESS = {"search", "other", "display options", "navigation"}
@@ -21,7 +21,7 @@ HARMLESS = {"search", "other", "display options", "navigation"}
 
 def verdict_on(html: str) -> FormVerdict:
     forms = read_forms(Page("http://example.org/", html.encode(), "text/html; charset=utf-8"))
-    return classify(forms[0]) if forms else FormVerdict(False, "no form")
+    return classify(forms[0]) if forms else FormVerdict(Use.NONE, "no form")
 
 
 def main() -> None:
@@ -31,8 +31,9 @@ def main() -> None:
             share = "tuning" if number % 3 else "held out"
             verdict = verdict_on(form["html"])
             group = "search" if form["type"] == "search" else "harmless" if form["type"] in HARMLESS else "harmful"
-            tallies[share].update({group: 1, f"{group} taken": verdict.is_search})
-            if "--mistakes" in sys.argv and share == "tuning" and verdict.is_search != (group == "search"):
+            is_sent = verdict.is_search or verdict.use == Use.LINKS
+            tallies[share].update({group: 1, f"{group} taken": is_sent})
+            if "--mistakes" in sys.argv and share == "tuning" and is_sent != (group == "search"):
                 print(number, form["type"], verdict.reason, form["html"][:700], sep=" | ", end="\n\n")
     for share, tally in {**tallies, "all": sum(tallies.values(), Counter())}.items():
         counts = (f"{group} {tally[f'{group} taken']}/{tally[group]}" for group in ("search", "harmful", "harmless"))

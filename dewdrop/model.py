@@ -52,6 +52,7 @@ class Reason(StrEnum):
         return member
 
     OUT_OF_SCOPE = "out-of-scope", "outside the site"
+    NOT_LINKED = "not-linked", "on an allowed host, but the site itself does not lead there"
     TOO_DEEP = "too-deep", "deeper than --depth"
     NOT_TEXT = "not-text", "an image, archive or other file without text"
     ROBOTS = "robots", "forbidden by robots.txt"

@@ -11,7 +11,14 @@ from dewdrop.urls import MAX_LENGTH
 
 MAX_URL_LENGTH = 4 * MAX_LENGTH
 """Most servers refuse a request line over 8 kB."""
-_DEPENDS_ON_ROUTE = (Reason.TOO_DEEP, Reason.NOFOLLOW, Reason.TRAP, Reason.NOT_CHOSEN, Reason.DROPPED)
+_DEPENDS_ON_ROUTE = (
+    Reason.TOO_DEEP,
+    Reason.NOFOLLOW,
+    Reason.TRAP,
+    Reason.NOT_CHOSEN,
+    Reason.DROPPED,
+    Reason.NOT_LINKED,
+)
 """Another page's link may still lead to an address that was skipped for one of these."""
 
 

@@ -89,6 +89,7 @@ class QueueScheduler(Scheduler):
 
     def _send(self, run: SourceRun, queued: QueuedRequest) -> Request:
         request = to_scrapy(queued, run.source.start_urls(), referrer(queued) | run.source.validators(queued))
+        request.meta["cookiejar"] = run.source.cookie_jar(queued) or None
         run.source.prepare(queued, request)
         request.meta[LEASE] = lease = Lease(run, FetchResult(queued), request)
         request.errback = self._errback

@@ -238,6 +238,10 @@ class Source:
     def failed(self, result: FetchResult, problem: Problem) -> None:
         """A request has failed for good, or was forbidden."""
 
+    def cookie_jar(self, request: QueuedRequest) -> str:
+        """The name of the session that a request is kept to. Empty for the crawl's own."""
+        return ""
+
     async def download(self, request: QueuedRequest) -> Page:
         """Fetch something that the page in hand needs, outside the queue but under all its rules. Raises Refused."""
         return await follow_redirects(request, self._download_once)
@@ -247,6 +251,7 @@ class Source:
             raise Refused(problem)
         try:
             sent = to_scrapy(request, self.start_urls(), referrer(request))
+            sent.meta["cookiejar"] = self.cookie_jar(request) or None
             page = page_of(await self.context.crawler.engine.download_async(sent))
         except Exception as error:
             raise Refused(diagnose(error)) from error

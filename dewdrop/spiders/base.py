@@ -1,7 +1,6 @@
 """What Dewdrop's spiders share: they take requests from the workspace's queue, and ask a source about each answer."""
 
 import logging
-import os
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -14,7 +13,7 @@ from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
 
 from dewdrop import settings as project
-from dewdrop.crawl import lenient_headers
+from dewdrop.crawl import lenient_headers, public_suffixes
 from dewdrop.crawl.answers import take_error, take_response
 from dewdrop.crawl.context import CrawlContext
 from dewdrop.crawl.requests import LEASE, OFFER, to_scrapy
@@ -83,8 +82,7 @@ class QueueSpider(Spider):
     def open_context(
         cls, name: str, arguments: Mapping[str, Any], publish: bool, progress: Progress = no_progress
     ) -> CrawlContext:
-        # Scrapy's cookies would otherwise fetch a list of public suffixes from a third party.
-        os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+        public_suffixes.install()
         lenient_headers.install()
         # Scrapyd adds `_job` and `_version`.
         options = cls.options_type.parse({key: value for key, value in arguments.items() if key[:1] != "_"})

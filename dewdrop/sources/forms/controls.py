@@ -11,6 +11,8 @@ from msgspec import structs
 from dewdrop.model import now
 from dewdrop.sources.forms import vocabulary as says
 from dewdrop.sources.forms.classifier import (
+    Use,
+    classify,
     described,
     is_bare_list,
     is_search_box,
@@ -38,11 +40,6 @@ _EVERY_WORD = re.compile(r"\band\b|\ball\b|\bund\b|\balle\b|\bet\b|\btous\b")
 _SOME_WORD = re.compile(r"\bor\b|\bany (?:\w+ ){0,2}words?|phrase|\boder\b|\bou\b")
 _CONTAINS = re.compile(r"contain|anywhere|enthält|contient")
 _BEGINS = re.compile(r"begin|start|exact|equal|commence")
-
-
-def is_token(control: Control) -> bool:
-    """Whether a hidden field belongs to one session or one page, and says nothing of what is searched."""
-    return control.kind == ControlType.HIDDEN and says.names_token(control.name, control.value)
 
 
 def field_name(control: Control) -> str:
@@ -126,9 +123,31 @@ def roles_of(form: Form) -> Roles:
         elif _numbers(menu):
             _make_range(roles, twin, menu)
         start = menu if _numbers(menu) and says.RANGE_START.search(described(menu)) else None
-    if not (roles.boxes or roles.menus):
+    if not roles.boxes and not roles.years and classify(form).use == Use.TRIAL:
+        _assign_every_choice(roles, form)
+    elif not (roles.boxes or roles.menus):
         _assign_ticks(roles, form)
     return roles
+
+
+def _assign_every_choice(roles: Roles, form: Form) -> None:
+    """Nothing says that such a form filters a whole list, so no choice is taken to be covered by another."""
+    menus = [menu for menu in form.of_kind(ControlType.MENU) if len(menu.options) > 1 and (menu.name or form.scripted)]
+    if not menus:
+        ticks = [(box.name, box.options[0].value) for box in form.of_kind(ControlType.CHECKBOX) if box.name]
+        _assign_fields(roles, ticks, required=True)
+    elif len(menus) == 1 or all(menu.sorts for menu in roles.menus):
+        roles.widest, roles.page_size = {}, 0
+        roles.menus = [Menu(field_name(menu), _default_last(menu), required=True) for menu in menus]
+    else:
+        assigned = {*roles.widest, *(menu.name for menu in roles.menus)}
+        unassigned = (menu for menu in menus if field_name(menu) not in assigned)
+        roles.menus += [Menu(field_name(menu), _default_last(menu), required=True) for menu in unassigned]
+
+
+def _default_last(menu: Control) -> tuple[str, ...]:
+    """The form's own page may show the default choice already."""
+    return tuple(sorted(dict.fromkeys(option.value for option in menu.options), key=lambda value: value == menu.value))
 
 
 def _assign_ticks(roles: Roles, form: Form) -> None:
@@ -136,13 +155,21 @@ def _assign_ticks(roles: Roles, form: Form) -> None:
     letters = [(button.name, button.value) for button in letter_buttons(form)]
     fields = letters or [(box.name, box.options[0].value) for box in form.of_kind(ControlType.CHECKBOX) if box.name]
     if len(fields) > 1:
-        roles.menus.append(Menu(TICKS, tuple(map("=".join, fields)), required=bool(letters)))
+        _assign_fields(roles, fields, required=bool(letters))
+
+
+def _assign_fields(roles: Roles, fields: list[tuple[str, str]], required: bool) -> None:
+    if fields:
+        roles.menus.append(Menu(TICKS, tuple(map("=".join, fields)), required=required))
         roles.companions |= {(TICKS, "=".join(pair)): pair for pair in fields}
 
 
 def _assign_years(roles: Roles, form: Form) -> None:
     typed = [box for box in form.of_kind(ControlType.TEXT, ControlType.OTHER) if box.name]
     dated = [box for box in typed if is_year_box(box) and not is_search_box(box)] or list(filter(is_year_box, typed))
+    # Two boxes for numbers, and nothing else to type in, are the ends of a range whatever they are called.
+    if not dated and len(typed) == 2 and all(box.type == "number" for box in typed):
+        dated = typed
     # "From year ... to ..." names the year only once.
     if len(dated) == 1 and says.RANGE_START.search(described(dated[0])):
         dated += typed[typed.index(dated[0]) + 1 :][:1]

@@ -8,8 +8,7 @@ from msgspec import Struct, structs
 
 from dewdrop import urls
 from dewdrop.model import Page, digest
-from dewdrop.sources.forms.classifier import is_search_box, wraps_page
-from dewdrop.sources.forms.controls import is_token
+from dewdrop.sources.forms.classifier import is_search_box, is_token, wraps_page
 from dewdrop.sources.forms.parsing import BUTTONS, ControlType, Form
 
 MAX_FORMS = 300  # Different forms. A site with more is generating them, as one for each record.

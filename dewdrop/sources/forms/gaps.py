@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 
 from dewdrop.model import Coverage, Doubt, Gap, Reason, Total
-from dewdrop.sources.forms.classifier import IN_DOUBT, classify
-from dewdrop.sources.forms.site_forms import ELSEWHERE, KnownForm
+from dewdrop.sources.forms.classifier import Use
+from dewdrop.sources.forms.sameness import SAME_PAGE
+from dewdrop.sources.forms.site_forms import ELSEWHERE, NOT_OURS, KnownForm
 from dewdrop.sources.links.hosts import host_gap, is_cited
 from dewdrop.store.completeness import AGAIN, SEARCH_DOUBT
-from dewdrop.urls import Scope
+from dewdrop.urls import Scope, site_of
 
+FORM_DOUBT = "form"
 _WORDS = "Give --dictionary a list of words that it should find, such as names or reference numbers."
 _REMEDIES = {
     Reason.NEEDS_BROWSER.explanation: "Install Chromium, and run the same command again.",
@@ -20,27 +22,47 @@ _REMEDIES = {
 }
 
 
-def _not_searched(entry: KnownForm, scope: Scope) -> Gap | None:
+def _not_searched(entry: KnownForm, scope: Scope) -> Gap | Doubt | None:
     report = entry.report
+    if entry.use in (Use.NONE, Use.LINKS) or (report.action not in scope and is_cited(report.action)):
+        return None
+    if report.reason == ELSEWHERE and (entry.use == Use.SEARCH or entry.endpoint.boxes):
+        return host_gap(report.action, 1, "form was not searched, as it is", scope.site)
     if report.reason == ELSEWHERE:
-        return (
-            None
-            if is_cited(report.action)
-            else host_gap(report.action, 1, "form was not searched, as it is", scope.site)
-        )
-    if report.overrule and (report.reason == IN_DOUBT or classify(entry.profile.form).is_search):
+        remedy = f"If it lists the collection, add --allow-host {site_of(report.action)}."
+    elif report.overrule:
         remedy = f"If it searches the collection, add {report.overrule}."
+    else:
+        remedy = "Try it in a browser, and crawl any address that leads to items into this workspace."
+    if entry.use == Use.SEARCH and report.overrule and report.reason != NOT_OURS:
         return Gap("form-not-searched", 1, report.page, remedy, f"form was left alone: {report.reason}")
-    return None
+    return Doubt(FORM_DOUBT, f"a form was left alone: {report.reason}", report.page, remedy)
 
 
-def _unfinished(entry: KnownForm, scope: Scope) -> Gap | None:
+def _was_tried_out(entry: KnownForm) -> bool:
+    """Whether it has no box, and no choice was left that could give anything else."""
+    search = entry.search
+    assert search
+    choices = sum(len(menu.values) for menu in search.roles.menus)
+    was_sampled = entry.report.stopped == SAME_PAGE and entry.report.queries < choices
+    return bool(search.planner.stopped or entry.profile.finished_with) and not (search.roles.boxes or was_sampled)
+
+
+def _remedy(stopped: str, otherwise: str) -> str:
+    return next((remedy for cause, remedy in _REMEDIES.items() if cause in stopped), otherwise)
+
+
+def _unfinished(entry: KnownForm, scope: Scope) -> Gap | Doubt | None:
     report, profile, search = entry.report, entry.profile, entry.search
     assert search
     if profile.foreign:
         return host_gap(profile.foreign, 1, "form lists records that are", scope.site)
+    if entry.use == Use.TRIAL and not search.planner.index and not _was_tried_out(entry):
+        # Nothing says that it is a search, so nothing is known to be missing.
+        detail = f"a form was tried and listed nothing: {report.stopped or 'it was stopped'}"
+        return Doubt(FORM_DOUBT, detail, report.page, _remedy(report.stopped, _WORDS))
     if not profile.finished_with and (search.trouble or search.shortfall or not search.planner.stopped):
-        remedy = next((remedy for cause, remedy in _REMEDIES.items() if cause in report.stopped), AGAIN)
+        remedy = _remedy(report.stopped, AGAIN)
         return Gap(
             "search-stopped", 1, report.page, remedy, f"search did not finish: {report.stopped or 'it was stopped'}"
         )
@@ -49,7 +71,7 @@ def _unfinished(entry: KnownForm, scope: Scope) -> Gap | None:
         return Gap(
             "not-opened", report.records, profile.unopened, remedy, "results have pages that only a script opens"
         )
-    if not search.planner.index:
+    if not search.planner.index and entry.use != Use.TRIAL:
         return Gap("search-found-nothing", 1, report.page, _WORDS, "form gave nothing to any query")
     if profile.failed and report.records != search.planner.stated_total:
         return Gap("search-failed", len(profile.failed), report.page, AGAIN, "searches were answered with an error")
@@ -60,18 +82,22 @@ def _unfinished(entry: KnownForm, scope: Scope) -> Gap | None:
     return None
 
 
-def form_coverage(entries: Iterable[KnownForm], scope: Scope) -> Coverage:
+def form_coverage(entries: Iterable[KnownForm], scope: Scope, harvested: int) -> Coverage:
+    """`harvested` is how many records the site's repository has listed."""
     coverage = Coverage()
     for entry in (entry for entry in entries if not entry.profile.is_copy):
         report = entry.report
-        gap = _unfinished(entry, scope) if report.searched else _not_searched(entry, scope)
-        coverage.gaps += [gap] if gap else []
+        lack = _unfinished(entry, scope) if report.searched else _not_searched(entry, scope)
+        coverage.gaps += [lack] if isinstance(lack, Gap) else []
+        coverage.doubts += [lack] if isinstance(lack, Doubt) else []
         if entry.search and report.searched:
             planner = entry.search.planner
             coverage.totals += [Total(planner.stated_total, report.page)] if planner.stated_total else []
             # A hit that gave no record, as by a broken link, leaves the site's total unmet.
             if not planner.is_exhaustive or (report.records < len(planner.index) and planner.stated_total):
                 detail = "a search lists only what matches, so some items may have matched no query"
-                coverage.doubts.append(Doubt(SEARCH_DOUBT, detail, report.page, _WORDS))
+                # A repository that lists fewer records than the form is not the whole collection.
+                kind = FORM_DOUBT if 0 < harvested < report.records else SEARCH_DOUBT
+                coverage.doubts.append(Doubt(kind, detail, report.page, _WORDS))
                 coverage.hidden += report.at_most - report.records
     return coverage

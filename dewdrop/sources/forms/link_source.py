@@ -66,7 +66,7 @@ class LinksAroundSearches(TermsReadingSource):
             found = (Endpoint.of(form) for form in forms if classify(form).is_search)
             known.searches = list(dict.fromkeys([*known.searches, *found]))
             known.search_page = known.search_page or (page.url if known.searches else "")
-            if known.searches:
+            if known.searches and self.is_own(page.url):
                 # A search may never list everything, so it is worth one request to try for a list that does.
                 self._note_repository(self.scope.base_url(page.url) + "oai")
         await super().examine(result, page, document)

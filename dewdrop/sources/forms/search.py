@@ -10,19 +10,22 @@ from urllib.parse import urlsplit
 import msgspec
 
 from dewdrop.model import digest
-from dewdrop.sources.forms.controls import Roles, is_token, roles_of, submission_of
+from dewdrop.sources.forms.classifier import is_token
+from dewdrop.sources.forms.controls import Roles, roles_of, submission_of
 from dewdrop.sources.forms.discovery import find_again, with_tokens_of
 from dewdrop.sources.forms.json_search import JsonSearch
 from dewdrop.sources.forms.parsing import ControlType
 from dewdrop.sources.forms.queries.forecast import Forecast
 from dewdrop.sources.forms.queries.planner import Planner, WordSupply
 from dewdrop.sources.forms.queries.query import Query
+from dewdrop.sources.forms.results.guessed_paging import PagerTrials
 from dewdrop.sources.forms.results.layouts import LONG_LIST, ResultsContext, Template
 from dewdrop.sources.forms.results.links import shape_of
 from dewdrop.sources.forms.results.page import Hit, ResultsPage
 from dewdrop.sources.forms.results.paging import Turn
 from dewdrop.sources.forms.results.row_forms import depends_on_session
 from dewdrop.sources.forms.row_links import row_to_press
+from dewdrop.sources.forms.sameness import SAME_PAGE, SameAnswers
 from dewdrop.sources.forms.search_parameters import SearchParameterFinder, row_identity
 from dewdrop.sources.forms.state import Began, Described, Ended, Event, Forgot, FormState, Listed
 from dewdrop.sources.forms.submission import Submission
@@ -79,9 +82,10 @@ class FormSearch:
         self._to_repeat, self._repeated = set(profile.failed), set[Query]()
         self._usual_remarks: set[str] = set()
         self._last_remark, self._expiries = "", 0
+        self.answers, self._pagers = SameAnswers(), PagerTrials(profile.pagers)
         self._finder = SearchParameterFinder(profile.echoes)
         self._has_tokens = any(map(is_token, self.form.controls)) or bool(path_tokens(self.form.action))
-        self._form_is_fresh = self._is_spent = self._retried = False
+        self._form_is_fresh = self._is_spent = self._retried = self._is_abandoned = False
         self._last_page, self._repeats = "", 0
         self._failures = self._vain_retries = 0
         self._page_number = self._rows_before = 0
@@ -156,6 +160,7 @@ class FormSearch:
         """Forget every query, since they were sent in a way that could not work."""
         self.roles, self._turn, self._must_ask = self._roles(), None, False
         self._log(Forgot())
+        self.answers = SameAnswers()
         self.profile.knows_nothing, self.profile.template, self.profile.foreign = False, None, ""
         self.profile.failed, self._to_repeat, self._form_is_fresh = set(), set(), False
 
@@ -178,20 +183,37 @@ class FormSearch:
         if self.stale_hits >= _STALE_HITS:
             planner.stopped = "it listed only other views of records that were held already"
             return None
-        is_vain = not planner.index and len(planner.log.outcomes) >= (
-            _PAIRED_TRIES if self._needs_both_boxes else math.inf
-        )
-        forecast = None if is_vain else planner.next_query()
-        if not forecast and not planner.index and self._has_other_way() and not self.profile.failed:
+        tries = _PAIRED_TRIES if self._needs_both_boxes else math.inf
+        verdict = "no query found anything" if not planner.index and len(planner.log.outcomes) >= tries else ""
+        if self._may_ignore_queries:
+            last = self.answers.last_queries(planner.first, self.roles, self._supply)
+            if query := next((query for query in last if query not in planner.log.outcomes), None):
+                return Forecast(query)
+            verdict = SAME_PAGE
+        forecast = None if verdict else planner.next_query()
+        is_dead = verdict and self.answers.is_form_page and not self._needs_both_boxes
+        if not (forecast or planner.index or is_dead or self.profile.failed) and self._has_other_way():
             self.profile.pairing += 1
-            self.roles = self._roles()
+            self.roles, self.answers = self._roles(), SameAnswers()
             self._log(Forgot())
             return self.planner.next_query()
         if not forecast and (again := min(self._to_repeat - self._repeated, key=repr, default=None)):
             self._repeated.add(again)
             return Forecast(again, again)
-        planner.stopped = planner.stopped or "no query found anything" * is_vain
+        planner.stopped = planner.stopped or verdict
         return forecast
+
+    @property
+    def _may_ignore_queries(self) -> bool:
+        if not self.answers.are_suspect or self._supply.required or not self._supply.adaptive:
+            return False
+        # Most years, and most combinations of menus, may truly hold nothing.
+        is_sparse = not self.roles.boxes and (self.roles.years or self.profile.pairing)
+        return not is_sparse or self.answers.is_form_page
+
+    def abandon(self, reason: str) -> None:
+        """End the search, since the form has proved to be something else."""
+        self.planner.stopped, self._is_abandoned = reason, True
 
     def _has_other_way(self) -> bool:
         roles, tried = roles_of(self.form), self.profile.pairing
@@ -207,7 +229,7 @@ class FormSearch:
     def next_step(self) -> Step | None:
         """The same until it has been answered."""
         profile, planner = self.profile, self.planner
-        if self.trouble or profile.is_copy:
+        if self.trouble or profile.is_copy or self._is_abandoned:
             return None
         if planner.current and not self._must_ask and not (self._turn and self._wants_turn()):
             self._log(Ended())
@@ -287,6 +309,12 @@ class FormSearch:
         profile = self.profile
         self._failures = 0
         self._renew_form(step, listing)
+        self._compare(step, listing, url)
+        if self._is_guess(step):
+            if not any(self.key(self.name(hit)) not in self._listed for hit in listing.hits):
+                self._guess_again()
+                return []
+            self._pagers.succeeded()
         is_list = listing.turn or (step.purpose == Purpose.FORM and len(listing.hits) >= LONG_LIST)
         if listing.template and not is_list:
             profile.template = listing.template.joined(profile.template)
@@ -305,9 +333,32 @@ class FormSearch:
             return self._take(step, listing, is_known)
         return []
 
+    def _compare(self, step: Step, listing: ResultsPage, url: str) -> None:
+        if step.purpose == Purpose.FORM:
+            self.answers.form_page = listing.content
+        elif step.purpose != Purpose.TURN:
+            is_in_place = urlsplit(url).path == urlsplit(self.form.page).path
+            self.answers.note(listing.content or _fingerprint(listing), bool(listing.hits), is_in_place)
+
+    def _is_guess(self, step: Step) -> bool:
+        """Whether a step tried a control that may turn the page. Pages that are being read again prove nothing."""
+        outcome = self.planner.current
+        is_guess = step.purpose == Purpose.TURN and self._turn and self._turn.kind
+        return bool(is_guess and outcome and self._page_number >= outcome.pages)
+
+    def _guess_again(self) -> None:
+        self._turn = self._pagers.failed()
+        if not self._turn:
+            self._log(Listed([], 0, None, False))
+
     def unanswered(self, step: Step, problem: str, is_failure: bool) -> None:
         """Many sites refuse a blank query, or say that they found nothing, with an HTTP error. That is no failure."""
+        if self._is_guess(step) and not (is_failure and self._pagers.is_proven):
+            self._guess_again()
+            return
         self._failures += is_failure
+        if step.purpose in (Purpose.NOTHING, Purpose.QUERY) and not is_failure:
+            self.answers.note(problem)
         if step.purpose == Purpose.FORM and is_failure:
             self.trouble = f"the form's page failed: {problem}"
         elif self._failures >= MAX_FAILURES:
@@ -396,10 +447,15 @@ class FormSearch:
         may_grow = profile.in_browser and is_cut_short and (unlisted or is_catching_up)
         is_capped = self._rows_before == self.planner.log.cap
         turn = listing.turn or (Turn(None) if may_grow and not is_capped else None)
+        if listing.turn:
+            self._pagers.are_needless = True
+        elif not turn and len(listing.hits) >= self.planner.log.page_size and not profile.in_browser:
+            turn = self._pagers.first_of(listing.guesses, is_new_list=context.page_number == 1)
         self._turn, self._last_page = None if is_stuck else turn, _fingerprint(listing)
         self.shortfall = self.shortfall if not hits or (turn and not turn.submission) or self.records else ""
         if unlisted or not is_catching_up:
             fresh = sum(not is_known(key) for key in new)
+            profile.gave_new |= bool(fresh)
             self._log(
                 Listed([self.name(hit) for hit in unlisted], fresh, listing.total if hits else None, bool(self._turn))
             )
@@ -411,7 +467,7 @@ class FormSearch:
 
     def _note_habits(self, step: Step, listing: ResultsPage) -> None:
         profile = self.profile
-        following = self._turn.submission if self._turn else None
+        following = self._turn.submission if self._turn and not self._turn.kind else None
         is_plain = (
             following
             and following.method == "GET"

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import msgspec
 
 from dewdrop.model import digest
 from dewdrop.options.forms import DICTIONARIES, FormOptions, read_word_list
-from dewdrop.sources.forms.classifier import classify, is_bare_list, lists_everything, search_button
+from dewdrop.sources.forms.classifier import Use, classify, is_bare_list, lists_everything, search_button
 from dewdrop.sources.forms.controls import field_name, roles_of
 from dewdrop.sources.forms.discovery import MAX_VARIANTS, Endpoint, FormDiscovery, family_of, id_of
 from dewdrop.sources.forms.parsing import BUTTONS, ControlType, Form
@@ -19,6 +19,7 @@ from dewdrop.store.searches import FormReport, Searches
 from dewdrop.urls import Scope, plain, site_of
 
 ELSEWHERE = "it is sent to another site"
+NOT_OURS = "it belongs to a page of another site"
 MAX_COPIES = 2
 """After so many of a form's variants have proved to be copies of it, the rest are taken to be."""
 
@@ -32,14 +33,34 @@ class KnownForm:
     is_over: bool = False
     """For this run."""
 
+    @cached_property
+    def use(self) -> Use:
+        return classify(self.profile.form).use
+
+
+def _gave_nothing(tried: KnownForm, like: KnownForm) -> bool:
+    """A switch or a sorting menu stands on many pages, and on each lists what is known already."""
+    if not tried.profile.requests:
+        return False
+    menus = [[menu.options for menu in one.profile.form.of_kind(ControlType.MENU)] for one in (tried, like)]
+    is_needless = tried.use == Use.TRIAL and not tried.profile.gave_new and menus[0] == menus[1]
+    return is_needless or not tried.profile.sample
+
 
 class SiteForms:
     def __init__(
-        self, store: Searches, crawl: str, scope: Scope, options: FormOptions, supply: Callable[[], WordSupply]
+        self,
+        store: Searches,
+        crawl: str,
+        scope: Scope,
+        options: FormOptions,
+        supply: Callable[[], WordSupply],
+        is_own: Callable[[str], bool],
     ) -> None:
         self.discovery = FormDiscovery()
         self.entries: dict[str, KnownForm] = {}
         self._store, self._crawl, self._scope, self._options, self._supply = store, crawl, scope, options, supply
+        self._is_own = is_own
         self._unsaved: dict[KnownForm, None] = {}
         is_file = options.dictionary not in DICTIONARIES
         words = digest("\n".join(read_word_list(options.dictionary))) if is_file else options.dictionary
@@ -94,6 +115,8 @@ class SiteForms:
             return False, "you chose to skip it", f"--submit-form {name}"
         if name in options.submit_form:
             return True, "you chose to submit it", f"--skip-form {name}"
+        if verdict.is_search and not self._is_own(form.page):
+            return False, NOT_OURS, f"--submit-form {name}"
         return verdict.is_search, verdict.reason, f"--{'skip' if verdict.is_search else 'submit'}-form {name}"
 
     def searched(self) -> Iterator[KnownForm]:
@@ -120,9 +143,9 @@ class SiteForms:
 
     def _prepare(self, entry: KnownForm) -> bool:
         """A form like one already searched is first compared with it. False if it is taken for a copy unseen."""
-        kin = [self.entries[id_of(form)].profile for form in self.discovery.families[family_of(entry.profile.form)]]
-        elder = next((profile for profile in kin if profile.requests and not profile.is_copy), None)
-        barren = sum(bool(profile.is_copy or (profile.requests and not profile.sample)) for profile in kin)
+        kin = [self.entries[id_of(form)] for form in self.discovery.families[family_of(entry.profile.form)]]
+        elder = next((one.profile for one in kin if one.profile.requests and not one.profile.is_copy), None)
+        barren = sum(one.profile.is_copy or _gave_nothing(one, entry) for one in kin)
         if barren >= MAX_COPIES:
             entry.profile.is_copy = entry.is_over = True
             self.save(entry)
@@ -137,7 +160,7 @@ class SiteForms:
         search = entry.search
         if (
             search.planner.stopped
-            and search.planner.index
+            and (search.planner.index or (entry.use == Use.TRIAL and not search.roles.boxes))
             and not (search.trouble or search.shortfall or entry.profile.failed)
         ):
             entry.profile.finished_with = self._settings
@@ -166,7 +189,7 @@ class SiteForms:
             )
             stopped = search.stopped_because(self._options.max_searches) or report.stopped
             report.stopped = (
-                report.stopped if profile.finished_with and not planner.stopped else stopped * entry.is_over
+                report.stopped if profile.finished_with and not planner.stopped else stopped if entry.is_over else ""
             )
             if with_estimate:
                 report.total, report.total_is_estimate = planner.total()

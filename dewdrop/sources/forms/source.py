@@ -11,6 +11,7 @@ from msgspec import structs
 
 from dewdrop.crawl.browser import HTML
 from dewdrop.crawl.context import CrawlContext
+from dewdrop.crawl.requests import BROWSER
 from dewdrop.crawl.result import RETRIES, FetchResult, Offer
 from dewdrop.crawl.source import Source
 from dewdrop.errors import UsageError
@@ -18,12 +19,12 @@ from dewdrop.extract.reader import read
 from dewdrop.extract.scripts import has_mount
 from dewdrop.model import Coverage, Document, FoundBy, Page, Problem, QueuedRequest, Reason, RequestState, digest
 from dewdrop.sources.forms.choices import choose
-from dewdrop.sources.forms.classifier import is_chooser
+from dewdrop.sources.forms.classifier import Use, is_chooser
 from dewdrop.sources.forms.discovery import MAX_VARIANTS
 from dewdrop.sources.forms.driver import FormDriver
 from dewdrop.sources.forms.gaps import form_coverage
 from dewdrop.sources.forms.link_source import LinksAroundSearches
-from dewdrop.sources.forms.parsing import Form, read_forms
+from dewdrop.sources.forms.parsing import ControlType, Form, read_forms
 from dewdrop.sources.forms.queries.planner import WordSupply
 from dewdrop.sources.forms.queries.supply import word_supply
 from dewdrop.sources.forms.queries.words import by_frequency, record_words
@@ -34,6 +35,8 @@ from dewdrop.sources.forms.script_learner import ScriptLearner
 from dewdrop.sources.forms.search import FormSearch, Purpose, Step
 from dewdrop.sources.forms.site_forms import KnownForm, SiteForms
 from dewdrop.sources.forms.state import FormHints
+from dewdrop.sources.forms.trials import changes_language, real_hits
+from dewdrop.sources.links.guarded import ACCEPT
 from dewdrop.sources.links.notices import shows, worded_notice
 from dewdrop.sources.links.scoped import SITES
 from dewdrop.sources.links.state import LinkHints
@@ -62,6 +65,7 @@ class FormSource(HitSource):
         self._failure: tuple[Problem, int] | None = None
         self._scripted: list[str] = []
         self._acceptances = 0
+        self._jar = ""
 
     @classmethod
     def plan(cls, context: CrawlContext, earlier: Sequence[Source]) -> Sequence[Source]:
@@ -78,8 +82,9 @@ class FormSource(HitSource):
             store.clear(self.name)
             state.put(self.name, "begun", True)
         chosen = choose(state, self._site, options.submit_form, options.skip_form)
+        self._chosen = chosen.submit_form
         overruled = options.model_copy(update=structs.asdict(chosen))
-        self.forms = SiteForms(store, self.name, self.scope, overruled, cache(self._supply))
+        self.forms = SiteForms(store, self.name, self.scope, overruled, cache(self._supply), self.is_own)
         self._discover()
         # A form that only a results page shows is not known yet, unless the site has been searched before.
         if was_searched and options.url:
@@ -190,6 +195,8 @@ class FormSource(HitSource):
             logger.debug("Searching form %s on %s.", entry.report.id, entry.report.page)
             profile, self._scripts = entry.profile, ScriptLearner()
             self._driver.begin_form()
+            may_be_switch = entry.use == Use.TRIAL and profile.form.of_kind(ControlType.MENU, ControlType.CHECKBOX)
+            self._jar = entry.report.id if may_be_switch else ""
             if (profile.form.scripted or profile.in_browser or self.options.render == "always") and not profile.api:
                 self._use_browser(entry)
         return entry
@@ -212,7 +219,8 @@ class FormSource(HitSource):
             super().after_terms(result, hints, key)
             return
         search, self._acceptances = self.forms.search_of(self._entry), self._acceptances + 1
-        search.trouble = f"its results are {Reason.TERMS.explanation}" * (self._acceptances > RETRIES)
+        search.trouble = f"its results are {Reason.TERMS.explanation}" if self._acceptances > RETRIES else ""
+        self._jar = ""  # The crawl's own cookies hold the acceptance.
         search.start_again()
         self._step = None
 
@@ -236,9 +244,27 @@ class FormSource(HitSource):
 
     def refusal(self, request: QueuedRequest) -> Problem | None:
         """The link crawl's rules keep out of a platform's search pages, which are just what is wanted here."""
+        if request.label == BROWSER and request.method != "GET" and self._is_unvouched:
+            return Problem(Reason.WORTHLESS, "a form on trial may only ask for pages")
         return super().refusal(
             structs.replace(request, parent="") if request.label in (SEARCH, DISCOVERY, HIT) else request
         )
+
+    @property
+    def _is_unvouched(self) -> bool:
+        """Whether the form in hand was taken only because it looked like a GET. Its script may do otherwise."""
+        entry = self._entry
+        return bool(
+            entry
+            and entry.use == Use.TRIAL
+            and entry.profile.form.method == "GET"
+            and entry.report.id not in self._chosen
+        )
+
+    def cookie_jar(self, request: QueuedRequest) -> str:
+        """A menu on trial may switch the language or theme, so it has a session of its own."""
+        is_search = request.label in (SEARCH, BROWSER) or bool(request.hints_as(FormHints).run)
+        return self._jar if self._entry and is_search and request.label != ACCEPT else ""
 
     def validators(self, request: QueuedRequest) -> dict[str, str]:
         return {} if request.hints_as(FormHints).run else super().validators(request)
@@ -327,10 +353,15 @@ class FormSource(HitSource):
             self._use_browser(entry)
             if profile.in_browser or search.trouble:
                 return
+        if entry.use == Use.TRIAL and not search.roles.boxes and step.purpose != Purpose.FORM:
+            if changes_language(search.form, document):
+                search.abandon("it changes the site's language")
+                return
+            self._sift(result, page, document, step, listing)
         was_sent_on = result.request.hints_as(FormHints).via and step.purpose == Purpose.QUERY
         is_chosen = step.purpose == Purpose.QUERY and _is_chosen_page(search, step, document, listing)
         if is_record := is_chosen or (bool(was_sent_on) and search.is_record_page(page.url, listing)):
-            listing = ResultsPage(hits=[Hit(page.url, document.title)], forms=listing.forms)
+            listing = ResultsPage(hits=[Hit(page.url, document.title)], forms=listing.forms, content=listing.content)
         dropped = set(profile.echoes.dropped)
         hits = search.answered(step, listing, page.url, self.is_known)
         if profile.in_browser and self.options.render != "always":
@@ -350,6 +381,23 @@ class FormSource(HitSource):
         for url in listing.files if hits else ():
             if not self.is_known(self.key(url)) and all(url != hit.url for hit in listing.hits):
                 result.follow(QueuedRequest(url=profile.echoes.to_request(url), depth=self.depth_behind(entry)))
+
+    def _sift(self, result: FetchResult, page: Page, document: Document, step: Step, listing: ResultsPage) -> None:
+        """Keep what is new in the answer to a menu on trial, which need not be a list of records at all."""
+        entry = self._entry
+        assert entry
+        search, depth = self.forms.search_of(entry), self.depth_behind(entry)
+        is_unchanged = listing.content == search.answers.form_page
+        is_list = bool(listing.hits)
+        listing.hits = real_hits(listing, step.filled, is_unchanged and not entry.profile.gave_new, self.stored)
+        # One choice may bring up the menu for the next.
+        for form in listing.forms if search.form.method == "GET" and step.purpose == Purpose.QUERY else ():
+            if not is_list and _menus(form) - _menus(search.form) and not form.of_kind(ControlType.TEXT):
+                self.forms.add(form, entry.profile.depth, MAX_VARIANTS)
+        if not (listing.hits or is_unchanged or _is_chosen_page(search, step, document, listing)):
+            for link in self.new_links(page, document):
+                if not entry.endpoint.made(link.url):
+                    result.follow(QueuedRequest(url=link.url, depth=depth))
 
     async def _opens_rows(self, entry: KnownForm, listing: ResultsPage) -> bool:
         """Give addresses to rows that a script opens. True if finding out how has spoilt the tab."""
@@ -379,7 +427,8 @@ class FormSource(HitSource):
         return await self.context.work(read_results, page, context) if document.media_type in HTML else ResultsPage()
 
     def coverage(self) -> Coverage:
-        coverage, forms = super().coverage(), form_coverage(self.forms.entries.values(), self.scope)
+        harvested = self.workspace.records.count(f"oai:{self._site}")
+        coverage, forms = super().coverage(), form_coverage(self.forms.entries.values(), self.scope, harvested)
         hosts = {gap.host for gap in forms.gaps if gap.host}
         forms.gaps += [gap for gap in coverage.gaps if gap.host not in hosts]
         forms.doubts += coverage.doubts
@@ -396,6 +445,10 @@ class FormSource(HitSource):
             unseen = self.workspace.records.unseen(self.crawl)
             gone = [key for key, page, source in unseen if source == FoundBy.ROW and page in fruitful]
             self.withdraw(gone, len(gone))
+
+
+def _menus(form: Form) -> set[tuple[str, ...]]:
+    return {(menu.name, *(option.value for option in menu.options)) for menu in form.of_kind(ControlType.MENU)}
 
 
 def _is_chosen_page(search: FormSearch, step: Step, document: Document, listing: ResultsPage) -> bool:

@@ -103,5 +103,9 @@ class FormState(Struct, kw_only=True):
     """The queries that were cut off by an error."""
     foreign: str = ""
     """The address of a hit on a host that is not allowed."""
+    gave_new: bool = False
+    """It has listed a record that nothing else had led to."""
+    pagers: dict[str, int] = {}
+    """For each kind of control that was tried as a way to the next page, its successes less its failures."""
     finished_with: str = ""
     """The options under which the search ran to its end."""

@@ -5,13 +5,13 @@ from dewdrop.extract.html import parse
 from dewdrop.extract.scripts import MAX_BUTTONS
 from dewdrop.extract.strings import tidy
 from dewdrop.model import Page, Problem, QueuedRequest, Reason
+from dewdrop.sources.forms.button_links import ButtonFollowingSource
 from dewdrop.sources.forms.classifier import named_harm
 from dewdrop.sources.forms.parsing import BUTTONS, MAX_LABEL, ControlType, Form, read_forms
 from dewdrop.sources.forms.submission import Submission, submit
 from dewdrop.sources.forms.vocabulary import HARMFUL, spelt_out
 from dewdrop.sources.links.gates import ACCEPTS, REFUSES, is_acceptance, says_accept
 from dewdrop.sources.links.guarded import ACCEPT
-from dewdrop.sources.links.source import LinkSource
 
 _HARMLESS = (ControlType.HIDDEN, ControlType.CHECKBOX, ControlType.MENU, *BUTTONS)
 
@@ -46,7 +46,7 @@ def scripted_acceptance(page: Page) -> str:
     return ""
 
 
-class TermsReadingSource(LinkSource):
+class TermsReadingSource(ButtonFollowingSource):
     async def perform(self, request: QueuedRequest) -> Page | None:
         if not (request.label == ACCEPT and (label := request.hints_as(self.hints_type).text)):
             return None

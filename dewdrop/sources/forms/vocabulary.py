@@ -27,8 +27,6 @@ SEARCH = _any_of(
     r"zoek szuka hled hľad keres pretra поиск иска найти пошук шука знайти търс претра αναζ αναζήτ חיפוש חפש بحث "
     r"جستجو 検索 搜索 搜尋 搜寻 查询 查詢 检索 檢索 查找 검색 ค้นหา poisk 关键[词字] 關鍵[詞字] キーワード",
 )
-LANGUAGES = ("", "en", "de", "fr", "es", "it")
-"""Those whose usual words for a search, and for every other kind of form, are all here."""
 YEAR = _any_of(
     r"years? yr yyyy dates? jahr\w* ann[ée]es? años? anno ano jaar blwyddyn flwyddyn år rok год\w* tahun", "年"
 )

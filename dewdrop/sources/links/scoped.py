@@ -13,11 +13,14 @@ from dewdrop.crawl.outcomes import Refused
 from dewdrop.crawl.requests import BROWSER
 from dewdrop.crawl.result import FetchResult
 from dewdrop.crawl.source import Source
+from dewdrop.extract.media import is_document, named_type
 from dewdrop.extract.sniff import FileType, kind_of
 from dewdrop.model import Document, Page, Problem, QueuedRequest, Reason
-from dewdrop.sources.links.navigation import names_no_text
+from dewdrop.sources.links.hosts import NEEDED
+from dewdrop.sources.links.navigation import is_frame, names_no_text
 from dewdrop.sources.links.parameters import Parameters
 from dewdrop.sources.links.platforms import Platforms
+from dewdrop.sources.links.state import LinkHints
 from dewdrop.urls import Scope, key_of, split
 
 SITES = "sites"
@@ -25,6 +28,7 @@ SITES = "sites"
 TRIAL = "guess"
 LISTED_PICTURES = 2  # An item's page links to its own picture, and an album to several.
 MAX_TRIALS = 20
+MAX_FRAMED = 20  # Folders. A site that frames more shows each item in a viewer, and has no catalogue there.
 _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".tif", ".tiff", ".webp")
 
 
@@ -42,6 +46,8 @@ class SiteState(Struct):
     platforms: list[str] = []
     start_has_links: bool = False
     hosts: list[str] = []
+    framed: list[tuple[str, str]] = []
+    """The folders of other hosts that the site shows in a frame, as its own pages."""
     accepts_terms: bool = False
     repositories: list[str] = []
     """The addresses that speak OAI-PMH, or should."""
@@ -87,6 +93,11 @@ class ScopedSource(Source):
         document = await super().read(result, page)
         if self.platforms.learn(page.url, document):
             self.site.platforms = list(self.platforms.names)
+        for link in filter(is_frame, document.links):
+            is_new = "?" not in link.url and len(self.site.framed) < MAX_FRAMED and not self.is_own(link.url)
+            if is_new and self.is_own(page.url):
+                folder = Scope.of(link.url)
+                self.site.framed = [*self.site.framed, (folder.site, folder.directory)]
         return document
 
     def names_no_page(self, request: QueuedRequest) -> bool:
@@ -106,12 +117,23 @@ class ScopedSource(Source):
                     answer = await self.download(QueuedRequest(url=url, label=TRIAL, headers={"Range": "bytes=0-1023"}))
                     tried[folder] = answer.status in (200, 206) and kind_of(answer) == FileType.HTML
 
+    def is_own(self, url: str) -> bool:
+        """Whether an address is the site's own, and not merely on a host that was allowed."""
+        return any(url in Scope(*folder) for folder in ((self.scope.site, self.scope.directory), *self.site.framed))
+
     def may_reach(self, request: QueuedRequest) -> bool:
-        return request.url in self.scope
+        """An allowed host gives what the site's own pages, forms and lists lead to, and the files of those."""
+        if request.url not in self.scope:
+            return False
+        if not self.scope.hosts or not request.parent or self.is_own(request.url) or self.is_own(request.parent):
+            return True
+        hints = request.hints_as(self.hints_type)
+        is_listed = isinstance(hints, LinkHints) and hints.is_item
+        return is_listed or request.label in (*NEEDED, "accept") or is_document(named_type(request.url))
 
     def refusal(self, request: QueuedRequest) -> Problem | None:
         if not self.may_reach(request):
-            return Problem(Reason.OUT_OF_SCOPE)
+            return Problem(Reason.NOT_LINKED if request.url in self.scope else Reason.OUT_OF_SCOPE)
         if request.label != BROWSER and request.method == "GET" and self.names_no_page(request):
             return Problem(Reason.NOT_TEXT)
         is_link = request.parent and request.method == "GET" and request.label not in ("start", "accept", BROWSER)

@@ -32,7 +32,7 @@ from dewdrop.model import (
 from dewdrop.plan.model import TemplateKind
 from dewdrop.sources.links import copies, gates, missing, start
 from dewdrop.sources.links.guarded import ACCEPT, GuardedSource
-from dewdrop.sources.links.hosts import FRAME, is_in_sentence, other_hosts
+from dewdrop.sources.links.hosts import FRAME, citations, other_hosts
 from dewdrop.sources.links.navigation import is_export, is_frame, is_navigation, names_no_text
 from dewdrop.sources.links.platforms import LinkVerdict
 from dewdrop.sources.links.repositories import named_repositories, repository_at, usual_repositories
@@ -147,9 +147,8 @@ class LinkSource(GuardedSource):
             self.site.repositories = [*self.site.repositories, url]
 
     def coverage(self) -> Coverage:
-        left = self.workspace.queue.entries(self.name, RequestState.SKIPPED, [Reason.OUT_OF_SCOPE])
-        gaps = list(other_hosts((entry.request for entry in left), self.scope.site))
-        coverage = Coverage(gaps)
+        left = self.workspace.queue.entries(self.name, RequestState.SKIPPED, [Reason.OUT_OF_SCOPE, Reason.NOT_LINKED])
+        coverage = other_hosts((entry.request for entry in left), self.scope)
         if trap := next(self.workspace.queue.entries(self.name, RequestState.SKIPPED, [Reason.TRAP]), None):
             remedy = "Look there, and crawl any address that leads to items into this workspace."
             coverage.doubts.append(Doubt("trap", "an endless run of pages was left", trap.request.url, remedy))
@@ -344,6 +343,7 @@ class LinkSource(GuardedSource):
         request, new = result.request, self.new_links(page, document)
         hints = request.hints_as(LinkHints)
         inside = [link for link in new if link.url in self.scope]
+        cited = citations((link for link in new if link.url not in self.scope), document)
         barren = self._traps.is_barren(page.url, document)
         run = hints.barren + 1 if barren else 0
         # A book can be paged through for long, but not for ever, without listing anything.
@@ -367,7 +367,7 @@ class LinkSource(GuardedSource):
             onward = LinkHints(barren=run, idle=idle, hidden=hints.hidden, pattern=pattern)
             onward.from_list, onward.continues = hints.is_list, is_next_page and (hints.adds or not hints.is_list)
             onward.text, onward.is_item = link.text[:MAX_LINK_TEXT], document.media_type in (COLLECTION, MANIFEST)
-            onward.is_in_sentence = link.url not in self.scope and is_in_sentence(link, document)
+            onward.citation = cited.get(link.url, "")
             label = DESCRIPTION if link.rel == DESCRIBED_BY else FRAME if is_frame(link) else "page"
             priority = favoured / 2 - depth
             result.follow(

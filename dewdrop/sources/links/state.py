@@ -18,8 +18,8 @@ class LinkHints(Hints):
     """What its address adds to that of the page that led to it, if it may be a copy of that page."""
     text: str = ""
     """That of the link to it."""
-    is_in_sentence: bool = False
-    """That link stands in running text. Noted only if it leaves the site."""
+    citation: str = ""
+    """If that link leaves the site and stands as a reference does, a digest of the passage around it."""
     suspect: str = ""
     """A digest of the text that has replaced its record's, while that is in doubt."""
     is_confirmed: bool = False

@@ -69,6 +69,8 @@ class OaiSource(LinkSource):
     def open(self) -> None:
         super().open()
         self._harvested, self._list = self.keep(Harvested, SITES, f"{self._site} "), self.keep(OaiState, prefix="oai ")
+        if not self._is_known_repository(self._list.repository):
+            self._list.fault = ""
 
     def _request(self, repository: str, label: str, **arguments: str) -> QueuedRequest:
         url = f"{repository}?{urlencode({'verb': 'ListRecords', **arguments})}"
@@ -96,10 +98,19 @@ class OaiSource(LinkSource):
         return {} if request.label in (GUESS, LIST) else super().validators(request)
 
     def failed(self, result: FetchResult, problem: Problem) -> None:
-        if result.request.label == GUESS and problem.reason in (Reason.BROKEN, Reason.ROBOTS, Reason.REFUSED):
+        repository = result.request.url.partition("?")[0]
+        is_absent = problem.reason in (Reason.BROKEN, Reason.ROBOTS, Reason.REFUSED)
+        if result.request.label == GUESS and (is_absent or not self._is_known_repository(repository)):
             result.state, result.problem = RequestState.DONE, None
         elif result.request.label in (GUESS, LIST):
-            self._list.repository, self._list.fault = result.request.url.partition("?")[0], str(problem)
+            self._list.repository, self._list.fault = repository, str(problem)
+
+    def _is_known_repository(self, url: str) -> bool:
+        """Whether it has answered before, or the site links to one of its requests. Any other address is a guess."""
+        if url in self._harvested.days or (url == self._list.repository and self._list.day):
+            return True
+        linked = self.workspace.queue.entries(self._links.name, RequestState.SKIPPED, [Reason.LISTING])
+        return any(entry.request.url.startswith(f"{url}?") for entry in linked)
 
     async def examine(self, result: FetchResult, page: Page, document: Document) -> None:
         label, state = result.request.label, self._list

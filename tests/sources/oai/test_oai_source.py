@@ -57,3 +57,29 @@ def test_a_repository_is_found_harvested_merged_with_its_pages_and_asked_for_cha
     dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0, "--refresh")
     assert [hit.args["from"] for hit in site.hits if "from" in hit.args] == ["2020-03-04"]
     assert first.title not in [record.title for record in records(tmp_path)]
+
+
+def searchable(rows, repository):
+    form = '<form action="/find"><input name="q"><button>Search</button></form>'
+
+    def find(hit):
+        found = (item for item in rows if hit.args["q"] in item.words)
+        return html("Found", "".join(f'<li><a href="/item/{item.code}">{item.title}</a>' for item in found))
+
+    pages = {f"/item/{item.code}": html(item.title, detail(item)) for item in rows}
+    return {"/": html("Home", f"<p>The mill and the canal</p>{form}"), "/find": find, "/oai": repository, **pages}
+
+
+def test_a_repository_that_lists_only_some_records_is_not_believed(serve, tmp_path):
+    repository, rows = Repository(), items("OA", 60)
+    repository.items = rows[:3]
+    dewdrop("crawl", serve(searchable(rows, repository.answer)).url, "-w", tmp_path, "--delay", 0)
+    assert {record.title for record in records(tmp_path)} >= {item.title for item in rows}
+    assert status(tmp_path).completeness == "unknown"
+
+
+def test_a_guessed_address_that_fails_is_no_gap(serve, tmp_path):
+    site = serve(searchable(items("OA", 5), Reply("", 500)))
+    dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0)
+    assert "/oai" in {hit.path for hit in site.hits}
+    assert gaps(tmp_path) == {}

@@ -11,7 +11,8 @@ from dewdrop.extract.paging import declared_next
 from dewdrop.extract.scripts import loads_on_scroll
 from dewdrop.model import Document, Page, digest
 from dewdrop.sources.forms.classifier import may_turn_page
-from dewdrop.sources.forms.parsing import Form, forms_in, parse_with_forms
+from dewdrop.sources.forms.parsing import ControlType, Form, forms_in, parse_with_forms
+from dewdrop.sources.forms.results.guessed_paging import guessed_buttons, guessed_links
 from dewdrop.sources.forms.results.layouts import FILE, Chooser, ResultsContext, Span, Template, link_signature, span_of
 from dewdrop.sources.forms.results.links import Anchor, LinkRun, anchors_in, runs_of
 from dewdrop.sources.forms.results.outline import BREAK, Outline, masked, masks
@@ -45,6 +46,10 @@ class ResultsPage(Struct, kw_only=True):
     """Documents that the rows link to, besides their records."""
     total: int | None = None
     turn: Turn | None = None
+    guesses: list[Turn] = []
+    """If there is no `turn`, the controls that may be one."""
+    content: str = ""
+    """A digest of what the page shows. Numbers outside its list are left out, as they may be a clock's."""
     vote: tuple[str, int] | None = None
     """The layout that looks most like results on this page, and how strongly."""
     forms: list[Form] = []
@@ -99,8 +104,11 @@ def read_results(page: Page, context: ResultsContext) -> ResultsPage:
         listing.turn = Turn(Submission(url))
     is_cut_short = listing.total is None or listing.total > context.rows_before + len(listing.hits)
     if not listing.turn and is_cut_short and len(listing.hits) >= FULL_PAGE:
-        others = (anchor.url for anchor in anchors if anchor.element not in record_links)
-        url = next_by_address(page.url, others, context.page_number, context.rows_before + len(listing.hits))
+        others = [anchor for anchor in anchors if anchor.element not in record_links]
+        rows_so_far = context.rows_before + len(listing.hits)
+        url = next_by_address(page.url, (anchor.url for anchor in others), context.page_number, rows_so_far)
+        listing.guesses = guessed_links(page.url, others, spans[-1][0], context)
+        listing.guesses += guessed_buttons(listing.forms, rows_so_far, context)
         listing.turn = Turn(Submission(url)) if url else None
         listing.may_grow = loads_on_scroll(code) or bool(listing.total and tree.css_first("script[src]"))
     if not listing.hits and context.template.texts:
@@ -110,6 +118,9 @@ def read_results(page: Page, context: ResultsContext) -> ResultsPage:
             if not masks(piece, context.text) & context.template.texts
         }
         listing.remark = digest(" ".join(sorted(said))) if any(said) else ""
+    typed = (box.value for form in listing.forms for box in form.of_kind(ControlType.TEXT))
+    shown = [(hit.url, hit.text) for hit in listing.hits], masked("".join(outline.pieces), "")
+    listing.content = digest(repr((shown, listing.total, *typed)))
     listing.page_size = largest_page(((anchor.text, anchor.url) for anchor in anchors), listing.forms)
     listing.template = _template(outline, anchors, context.text) if context.wants_template else None
     return listing

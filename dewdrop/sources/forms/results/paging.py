@@ -37,6 +37,8 @@ class Turn(Struct, frozen=True):
     """None if only a browser can turn the page."""
     markup: str = ""
     """The control's own HTML, by which a browser finds it."""
+    kind: str = ""
+    """Set on a guess. It tells the control from the page's others, and is the same on each page."""
 
 
 class Pager:
