@@ -111,9 +111,22 @@ def _gathers(one: Candidate, other: Candidate) -> bool:
 
 
 def _is_part(one: Candidate, other: Candidate, studies: Sequence[Study]) -> bool:
-    """Whether one's pages are only reached from the other's, which say more: they are its enlargements or viewers."""
-    sources = {study for study in studies if one.study.group in study.leads_to}
-    return not one.entries and not other.entries and sources == {other.study} and other.signs > max(POSSIBLE, one.signs)
+    """Whether every way to one's pages is through the other's, which say more: they are its viewers or enlargements."""
+    if one.entries or other.entries or one.searched_share >= 1 / 2 or len(one.labels & other.labels) >= 2:
+        return False
+    is_record = other.signs > max(POSSIBLE, one.signs) or (
+        other.study.declared_share >= 1 / 2 > one.study.declared_share
+    )
+    if not is_record:
+        return False
+    ways, is_reached = [one.study], False
+    for way in ways:
+        sources = [study for study in studies if way.group in study.leads_to]
+        if not sources or way.group.pages[0].is_start:
+            return False
+        is_reached |= other.study in sources
+        ways += [study for study in sources if study not in ways and study is not other.study]
+    return is_reached
 
 
 def _shows_again(one: Candidate, other: Candidate, load: Callable[[str], Sample | None]) -> bool:
@@ -130,13 +143,13 @@ def _shows_again(one: Candidate, other: Candidate, load: Callable[[str], Sample 
         return sum(len(text) for text in own if text in said) >= 0.9 * max(1, sum(map(len, own)))
 
     found = [is_copy(copy, original) for copy, original in pairs if copy and original]
-    is_lesser = (one.size, one.length, -len(one.study.group.family)) < (
-        other.size,
-        other.length + 20,
-        -len(other.study.group.family),
-    )
+    ranks = [
+        (candidate.size, -len(candidate.study.group.family), -candidate.pages[0].url.count("/"))
+        for candidate in (one, other)
+    ]
+    is_lesser = one.length < other.length / 2 or (ranks[0] < ranks[1] and other.length >= one.length / 2)
     is_single = one.size <= 1.2 * other.size and not one.study.main_list and not one.entries and not other.entries
-    return len(found) >= MIN_PAGES and mostly(found) and is_single and (is_lesser or one.length < other.length / 2)
+    return len(found) >= MIN_PAGES and mostly(found) and is_single and is_lesser
 
 
 def _share_a_list(one: Study, chosen: Sequence[Candidate], studies: Sequence[Study]) -> bool:
@@ -156,9 +169,11 @@ def _is_rival(one: Candidate, best: Candidate, chosen: Sequence[Candidate], stud
         return is_alike or (one.slots.labelled >= SURE and one.size > 2 * best.size)
     if len(one.labels & best.labels) >= 2 or one.study.declared_share >= 1 / 2 <= best.study.declared_share:
         return True
-    if min(_reach(one, best)[0], _reach(best, one)[0]) >= 1 / 2:
+    # Pages about people, places and the like list the items, or are linked with them both ways.
+    if _reach(one, best, listed=True)[0] >= 1 / 2 or min(_reach(one, best)[0], _reach(best, one)[0]) >= 1 / 2:
         return False
-    if one.slots.labelled >= SURE or (one.searched_share >= 1 / 2 and one.signs >= RIVAL_SHARE * best.signs):
+    is_record = one.slots.labelled >= SURE and one.length <= max(2 * ESSAY, 3 * best.length)
+    if is_record or (one.searched_share >= 1 / 2 and one.signs >= RIVAL_SHARE * best.signs):
         return True
     is_alike = one.signs >= RIVAL_SHARE * best.signs and one.is_essay == best.is_essay and one.size >= best.size / 2
     return (is_alike and best.slots.labelled < 2) or _share_a_list(one.study, chosen, studies)
@@ -174,9 +189,8 @@ def _is_lone_item(study: Study, chosen: Sequence[Candidate], studies: Sequence[S
     families = {one.study.group.family for one in chosen if not one.entries and is_numbered(one.study.group.family)}
     return (
         study.group.family in families
-        or all(len(own & known) >= 2 if known else len(own) >= SURE + bool(chosen) for own in labels)
+        or all(2 * len(own & known) > max(len(own), len(known), 2) if chosen else len(own) >= SURE for own in labels)
         or (not chosen and (study.declared_share == 1 or any(page.is_searched for page in study.group.pages)))
-        or _share_a_list(study, chosen, studies)
     )
 
 
@@ -219,6 +233,6 @@ def _is_aside(entries: Candidate, paged: Sequence[Candidate]) -> bool:
     """Whether they are a table among many pages of something else, or name items that have pages."""
     most = max(paged, key=lambda one: one.size * one.length)
     is_small = entries.size * entries.length < most.size * most.length / 20 and most.size >= entries.size / 2
-    titles = {letters(title) for one in paged for title in one.slots.titles.values()} - {""}
+    titles = {letters(title) for one in paged if one.slots.title for title in one.slots.title.texts.values()} - {""}
     said = (any(letters(line.text) in titles for line in page.lines) for page in entries.pages)
     return is_small or share(said) >= min(1 / 2, len(titles) / (2 * sum(one.size for one in paged)) + 0.05)

@@ -13,7 +13,7 @@ from dewdrop.learn.selectors import literal, locate, path_of, says, step_of, tes
 from dewdrop.plan.entries import cells_of
 from dewdrop.plan.model import Slot
 from dewdrop.plan.tree import BREAKS, Element, ancestry, has_words, link_around, text_of
-from dewdrop.plan.values import MAX_LABEL, label_in
+from dewdrop.plan.values import MAX_LABEL, as_pattern, label_in
 
 STEADY_SHARE = 0.6  # Of the pages that have a place, so many have its commonest label.
 CONSTANT_SHARE = 0.95  # A place with one label on a page has the same one on nearly all.
@@ -260,7 +260,7 @@ def _inline_labels(pages: Sequence[Sample], taken: set[Element], around: Surroun
                 owner = next(owner for text, owner in line.pieces if text.strip())
                 if not taken.intersection(ancestry(owner)) and link_around(owner) is None:
                     block = next(one for one in ancestry(owner) if one.tag in BREAKS)
-                    if block.tag not in HEADINGS or line.text.partition(":")[2].strip() not in page.title:
+                    if block.tag != "h1" and not (block.tag in HEADINGS and line.text[match.end() :] in page.title):
                         places[path_of(block)].append((page, block, match[1], line.text))
     for found in places.values():
         counts = Counter(label for _, label in {(page, label) for page, _, label, _ in found})
@@ -275,7 +275,7 @@ def _inline_labels(pages: Sequence[Sample], taken: set[Element], around: Surroun
         is_all = mostly(counts[label] > 1 for _, _, label, _ in found) and len(steady) > 1
         for label in dict.fromkeys(label for _, _, label, _ in found if label in steady or is_all):
             if counts[label] > 1 or label.count(" ") < MIN_PAGES:
-                pattern = "^" + re.escape(label).replace("\\ ", " ") + " ?[:：] ?(.+)"
+                pattern = f"^{as_pattern(label)} ?[:：] ?(.+)"
                 yield Labelled(Slot(label=label, select=select, match=pattern), len(steady) > 1)
 
 

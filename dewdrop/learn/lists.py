@@ -16,7 +16,7 @@ from dewdrop.plan.tree import SILENT, Element, ancestry, has_words
 from dewdrop.plan.values import label_in
 
 MIN_ENTRIES = 3  # Two siblings may be alike by chance.
-MIN_LIKENESS = 0.6  # Between an entry's parts and the usual ones. Entries may lack a picture or a few fields.
+MIN_LIKENESS = 0.55  # Between an entry's parts and the usual ones. Entries may lack a picture or a few fields.
 MAX_MARKERS = 8  # Tried in one parent.
 MANY_LINES = 1.7  # An average at which most entries have a second line.
 
@@ -144,7 +144,8 @@ class _Finder:
                 continue
             # Rows are often striped by class, and a first or last one marked.
             step = self._steps[element] = element.tag if element.tag in ("tr", "li") else step_of(element)
-            own = Measure(lengths[element], lines[element], self._bit(step), " ".join((element.text or "").split()))
+            part = self._bit(f"{'' if element is page.root else element.getparent().tag}/{step}")
+            own = Measure(lengths[element], lines[element], part, " ".join((element.text or "").split()))
             inner[element] = _joined([own, *(inner[child] for child in element)]) if len(element) else own
             if element.tail and not element.tail.isspace() and element.getparent() not in framed:
                 tails[element] = Measure(len(element.tail.strip()), 1 if element.tag == "br" else 0)
@@ -164,7 +165,7 @@ class _Finder:
                     _joined([part for one in group for part in (inner[one], tails.get(one)) if part])
                     for group in groups
                 ]
-                if _likeness([one.parts for one in measures]) >= MIN_LIKENESS:
+                if _are_even(measures) and _likeness([one.parts for one in measures]) >= MIN_LIKENESS:
                     entries = [ListEntry(page, *pair) for pair in zip(groups, measures, strict=True)]
                     yield (f"{above} {step_of(parent)} {step}", marker), entries
 
@@ -196,13 +197,19 @@ def _alternate(first: list[int], second: list[int]) -> bool:
     return mostly(before == 0 for (_, before), (_, side) in pairwise(merged) if side)
 
 
+def _are_even(measures: list[Measure]) -> bool:
+    """A page's head, body and foot are siblings too, but one of them holds nearly everything."""
+    return max(one.length for one in measures) <= MOSTLY * sum(one.length for one in measures)
+
+
 def _likeness(parts: list[int]) -> float:
-    """The mean Jaccard likeness of entries to the one that is most like the others."""
+    """The mean Jaccard likeness of the other entries to the one that is most like them."""
     kinds = Counter(parts)
-    return max(
-        sum(count * (one & usual).bit_count() / (one | usual).bit_count() for one, count in kinds.items()) / len(parts)
+    sums = (
+        sum(count * (one & usual).bit_count() / (one | usual).bit_count() for one, count in kinds.items())
         for usual, _ in kinds.most_common(MIN_ENTRIES)
     )
+    return (max(sums) - 1) / (len(parts) - 1)
 
 
 def _are_fields(run: Run) -> bool:

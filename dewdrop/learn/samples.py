@@ -14,6 +14,7 @@ from dewdrop.plan.values import Resolve
 T = TypeVar("T", bound=Hashable)
 
 MIN_PAGES = 3  # What fewer pages share is chance.
+MIN_FILL = 0.15  # A place that fewer pages fill is part of their prose, and no slot.
 MOSTLY = 0.7  # Real catalogues leave a field empty, or fill it oddly, in up to a third of their records.
 
 
@@ -42,7 +43,10 @@ class Sample:
         return resolver(self.root, self.url)
 
     def links(self) -> list[str]:
-        references = ((link.get("href") or "").strip() for link in self.root.iter("a", "area"))
+        references = (
+            (link.get("href") or link.get("src") or "").strip()
+            for link in self.root.iter("a", "area", "frame", "iframe")
+        )
         found = (self.resolve(reference) for reference in references if reference[:1] not in ("", "#"))
         return [url for url in dict.fromkeys(found) if url and url != self.url]
 
@@ -55,6 +59,8 @@ class Surroundings:
     """The lines, pictures and links that pages of every kind have."""
     is_sibling: Callable[[str], bool] = lambda url: False
     """Whether an address is that of a page of the same template."""
+    is_page: Callable[[str], bool] = lambda url: False
+    """Whether it is that of any stored page, whatever its name ends in."""
 
 
 def share(flags: Iterable[object]) -> float:

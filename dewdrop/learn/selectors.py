@@ -1,14 +1,17 @@
 """Writes the XPath that finds given elements, by lasting attributes where it can and by position only if it must."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import islice
 
-from dewdrop.plan.tree import Element, ancestry, elements
+from dewdrop.plan.tree import Element, ancestry, elements, select
 
 MAX_STEPS = 10  # An element that this many ancestors do not single out needs a position.
 MAX_EXAMPLES = 12  # Pages on which each candidate is tried.
-NAMED_STEPS = 4  # Further out, a class may belong to one page or one section.
+MAX_POSITION = 50  # An element further along than this is an entry of a list.
+NAMED_STEPS = 5  # Further out, a class may belong to one page or one section.
 _NAMING = ("id", "itemprop", "property")
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
 _FORMATTING = frozenset({"font", "center", "tbody"})
@@ -40,14 +43,37 @@ def step_of(element: Element) -> str:
     return _step(element.tag, element.get("class") or "")
 
 
-def path_of(element: Element) -> str:
+def naming_classes(roots: Sequence[Element]) -> set[str]:
+    """The classes that several pages have, and none has twice. Such a class may name a field; "odd" does not."""
+    pages = [Counter(" ".join(select(root, "//body//@class")).split()) for root in roots]
+    repeated = {name for counts in pages for name, count in counts.items() if count > 1}
+    return {
+        name for name, count in Counter(name for counts in pages for name in counts).items() if count > 2
+    } - repeated
+
+
+def _column(cell: Element) -> str:
+    return f":{_position(cell, False)}" if cell.tag == "td" and not cell.get("class") else ""
+
+
+def _own_classes(element: Element, naming: Collection[str]) -> str:
+    """What tells an element from a neighbour that has the same first class."""
+    names = [name for name in (element.get("class") or "").split()[1:] if name in naming]
+    beside = (element.getprevious(), element.getnext()) if names else ()
+    return " ".join(names) if any(one is not None and step_of(one) == step_of(element) for one in beside) else ""
+
+
+def path_of(element: Element, naming: Collection[str] = ()) -> str:
     """What the same place shares on every page of a template."""
-    steps = []
+    steps: list[str] = []
     for one in ancestry(element)[:-2]:
+        if one.tag in _FORMATTING and one is not element:
+            continue
         if len(steps) < NAMED_STEPS:
             name = one.get("itemprop") or one.get("id") or ""
-            steps.append(step_of(one) + ("" if _DIGITS.search(name) or one.tag[0] == "h" else f"#{name}"))
-        elif one.tag not in _FORMATTING:
+            name = "" if _DIGITS.search(name) or one.tag[0] == "h" else name
+            steps.append(f"{step_of(one)}{_column(one)} {name}{_own_classes(one, naming)}")
+        else:
             steps.append(one.tag)
     return "/".join(reversed(steps))
 
@@ -67,12 +93,12 @@ def test_for(alike: Collection[Element], by_id: bool = True) -> str:
     if shared and classes == shared[:1]:
         return f"{tag}[@class={literal(shared[0])}]"
     names = [name for name in shared if not _DIGITS.search(name)] or shared
-    tests = [f"contains(@class, {literal(name)})" for name in names[:2]]
+    tests = [f"contains(@class, {literal(name)})" for name in names[:3]]
     return f"{tag}[{' and '.join(tests)}]" if tests else tag
 
 
 def _position(element: Element, backwards: bool) -> int:
-    return 1 + sum(1 for _ in element.itersiblings(element.tag, preceding=not backwards))
+    return 1 + sum(1 for _ in islice(element.itersiblings(element.tag, preceding=not backwards), MAX_POSITION))
 
 
 def _refinements(level: list[Element], strays: list[Element], is_last: bool) -> list[str]:
@@ -86,9 +112,9 @@ def _refinements(level: list[Element], strays: list[Element], is_last: bool) -> 
     before = [element.getprevious() for element in level]
     if all(one is not None for one in before) and (test := test_for(before)) != "*":
         tests.append(f"[preceding-sibling::*[1][self::{test}]]")
-    if len(level) <= 4 * MAX_EXAMPLES and len({element.tag for element in level}) == 1:
+    if len({element.tag for element in level}) == 1:
         for backwards, axis in ((False, "preceding"), (True, "following")):
-            if len(places := {_position(element, backwards) for element in level}) == 1:
+            if len(places := {_position(element, backwards) for element in level}) == 1 and max(places) <= MAX_POSITION:
                 tests.append(f"[count({axis}-sibling::{test_for(level).partition('[')[0]})={places.pop() - 1}]")
     return tests
 

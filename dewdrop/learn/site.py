@@ -44,9 +44,12 @@ class Learned(NamedTuple):
     """That its pages, or the entries on them, may be items after all."""
 
 
-def _sample(group: Group, load: Loader) -> list[Sample]:
+def _sample(group: Group, load: Loader, language: str) -> list[Sample]:
     """The same pages whatever the order of crawling, and mostly the same when the site grows."""
-    chosen = heapq.nsmallest(SAMPLED_PAGES, group.pages, key=lambda page: digest(target_of(page.url)))
+    # Among its translations, a template's own words would seem to vary.
+    own = [page for page in group.pages if page.language == language]
+    own = own if len(own) >= max(MIN_PAGES, len(group.pages) / 4) else group.pages
+    chosen = heapq.nsmallest(SAMPLED_PAGES, own, key=lambda page: digest(target_of(page.url)))
     pages: list[Sample] = []
     for outline in chosen:
         if len(pages) < MIN_PAGES or sum(len(page.markup) for page in pages) < SAMPLED_CHARACTERS:
@@ -101,7 +104,8 @@ def _adopt_strays(
 
 
 def _studies(groups: Sequence[Group], load: Loader, site_of: Callable[[set[str]], Site]) -> list[Study]:
-    samples = [_sample(group, load) for group in groups[:MAX_TEMPLATES]]
+    language = next((group.pages[0].language for group in groups if group.pages[0].is_start), "")
+    samples = [_sample(group, load, language) for group in groups[:MAX_TEMPLATES]]
     site = site_of(_frame(samples))
     return [Study(group, pages, site) for group, pages in zip(groups, samples, strict=False)]
 

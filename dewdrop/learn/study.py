@@ -62,7 +62,11 @@ class Study:
 
     @cached_property
     def around(self) -> Surroundings:
-        return Surroundings(self.site.frame, lambda url: self.site.group_of(url) is self.group)
+        return Surroundings(
+            self.site.frame,
+            lambda url: self.site.group_of(url) is self.group,
+            lambda url: bool(self.site.group_of(url)),
+        )
 
     @cached_property
     def slots(self) -> Slots:
@@ -179,7 +183,10 @@ class Study:
     @cached_property
     def file_share(self) -> float:
         """Of pages that link to a file or two of their own."""
-        files = {page: {url for url in urls if is_file(url)} for page, urls in self.links.items()}
+        files = {
+            page: {url for url in urls if is_file(url) and not self.around.is_page(url)}
+            for page, urls in self.links.items()
+        }
         counts = spread(files.values())
         return share(0 < sum(counts[url] < MIN_PAGES for url in own) <= 2 * MIN_PAGES for own in files.values())
 

@@ -30,6 +30,7 @@ class Outline(NamedTuple):
     is_start: bool = False
     is_searched: bool = False
     """A search listed it."""
+    language: str = ""
     side: str = ""
     """Pages on different sides of something that the user has said are never grouped."""
 

@@ -9,11 +9,13 @@ import regex
 from dewdrop.learn.samples import mostly, share
 from dewdrop.metadata.edtf import edtf
 from dewdrop.metadata.labels import read_label
+from dewdrop.plan.tree import Element, ancestry
 
 SHORT_DATE, SHORT_CODE = 45, 30  # Characters.
-PROSE = 60  # An average length of values, in characters, from which they read as sentences.
+PROSE = 50  # An average length of values, in characters, from which they read as sentences.
 WEB_YEAR = 1995  # A full date since then may be that of posting.
 YEAR = re.compile(r"(?<![\w./])(?:c\.?)?(1[0-9]\d\d|20[0-4]\d)(?:s|er)?(?!\w)")
+_MEASURES = re.compile(r"\d ?[x×] ?\d")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|(?<!\d)\d\d?(?!\d).*\d{4}")
 _WORD = r"(?:\p{Lu}[\p{L}'’-]*\.?)"
 _NAME = regex.compile(rf"{_WORD}(?:(?:,? (?:\p{{Ll}}{{1,3}} ){{0,2}}|(?<=\.)){_WORD}){{1,5}}")
@@ -24,22 +26,23 @@ _CLASS_TERMS = ("creator", "date", "issued", "medium", "extent", "description", 
 
 
 def is_date(text: str) -> bool:
-    if len(text) > SHORT_DATE or not YEAR.search(text):
+    if len(text) > SHORT_DATE or not YEAR.search(text) or _MEASURES.search(text):
         return False
     words = re.findall(r"[^\W\d]{4,}", text)
-    return (len(words) <= 1 and not re.search(r"\d ?[x×] ?\d", text) and not any(map(str.istitle, words))) or bool(
-        edtf(text)
+    # The first word may be a day of the week, or "about" in some language.
+    return (len(words) <= 1 and not any(map(str.istitle, words))) or bool(
+        edtf(text) or (edtf(text.partition(" ")[2]) and len(words) <= 2 and not text.partition(" ")[2].isdigit())
     )
 
 
 def is_name(text: str) -> bool:
     parts = re.split(r"; | and | & ", _LIFE.sub("", text))
-    return all(_NAME.fullmatch(_LEAD.sub("", part, count=1)) for part in parts)
+    return all(_NAME.fullmatch(_LEAD.sub("", part, count=1)) for part in parts) and ("," in text or not text.isupper())
 
 
 def is_code(text: str) -> bool:
-    has_words = len(re.findall(r"[^\W\d]{3,}", text)) > 2 or re.search(r"\d ?[x×] ?\d|\d (?:[^\W\dA-Z]{2,})", text)
-    return len(text) <= SHORT_CODE and any(map(str.isdigit, text)) and not has_words
+    has_words = len(re.findall(r"[^\W\d]{3,}", text)) > 2 or re.search(r"\d [^\W\dA-Z]{2,}|[^\W\d], \d{4}", text)
+    return len(text) <= SHORT_CODE and any(map(str.isdigit, text)) and not has_words and not _MEASURES.search(text)
 
 
 def are_days_of_posting(dates: Sequence[str], texts: Sequence[str]) -> bool:
@@ -52,8 +55,10 @@ def _years(text: str) -> list[int]:
     return [int(year) for year in YEAR.findall(text.replace("T", " "))]
 
 
-def term_by_markup(names: str) -> str:
-    """The term that an element's class or id names, as `artist-name` does."""
+def term_by_markup(element: Element | None) -> str:
+    """The term that the class or id of an element, or of its parents, names, as `artist-name` does."""
+    near = [one for one in ancestry(element)[:3] if one.tag != "body"] if element is not None else []
+    names = " ".join(f"{one.get('class') or ''} {one.get('id') or ''}" for one in near)
     labels = (read_label(word) for word in re.findall(r"[A-Z]?[a-z]+", names))
     return next((label.term for label in labels if label and label.term in _CLASS_TERMS), "")
 
@@ -68,4 +73,4 @@ def term_by_values(values: Sequence[str]) -> tuple[str, float]:
     if (names := share(map(is_name, distinct))) >= 0.6 and len(distinct) > 1:
         return "creator", names
     length = fmean(map(len, values))
-    return ("description", length * len(values)) if length >= PROSE else ("", 0)
+    return ("description", min(1, length / (5 * PROSE))) if length >= PROSE else ("", 0)

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import permutations
 from typing import NamedTuple
 
 from dewdrop.learn.lists import find_runs
@@ -13,10 +12,11 @@ from dewdrop.learn.terms import YEAR
 from dewdrop.plan.apply import Findings
 from dewdrop.plan.model import Slot
 from dewdrop.plan.tree import Element, Line, ancestry
-from dewdrop.plan.values import numbers_in
+from dewdrop.plan.values import as_pattern, numbers_in
 
 MAX_LINE = 120  # Characters. A longer line is prose, whose numbers may count anything.
 NEARBY_LINES = 12  # Sorting, paging and view controls may stand between a list and its total.
+LONE_WORDS = 8  # With no list beside it, a total stands in a line of fewer words.
 _NUMBERS = r"\d[\d,.'’]*(?: \d{3})*"
 _DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}|\d:\d\d")
 _SET_OFF = re.compile(r"[(\[][^)\]]*\d[^)\]]*[)\]]|[:：=] ?\d[\d,.]*$|\d ?[^\W\d]")
@@ -32,11 +32,13 @@ def count_in(text: str, entries: int) -> Count | None:
     """What a line would count, if it were the total of a list that shows so many entries."""
     if len(text) > MAX_LINE or _DATE_OR_TIME.search(text) or not (numbers := numbers_in(text)[:6]):
         return None
-    for first, last, total in permutations(numbers, 3):
-        if first <= last <= total and last - first + 1 == entries:
-            return Count(total, True)
+    for one, two, three in zip(numbers, numbers[1:], numbers[2:], strict=False):
+        for first, last, total in ((one, two, three), (two, three, one)):
+            if first <= last <= total and last - first + 1 == entries and ((first - 1) % entries == 0 or last == total):
+                return Count(total, True)
     largest = max(numbers)
-    if largest < max(1, entries) or not _SET_OFF.search(text):
+    is_short = len(numbers) == 1 and text.count(" ") < LONE_WORDS
+    if largest < max(1, entries) or not _SET_OFF.search(text) or not (entries or is_short):
         return None
     # A year counts only where it opens its line, as in "1923 photographs", or is the number of entries.
     is_year = YEAR.fullmatch(str(largest)) and str(largest) in text
@@ -62,8 +64,8 @@ def _wording(text: str, number: int) -> str:
     before = re.search(r"[^\W\d]*\W*$", text[: found[-1].start()])
     after = re.match(r"\W*[^\W\d]{0,3}", text[found[-1].end() :])
     assert before and after
-    start = re.escape(before[0]) if found[-1].start() else "^"
-    return f"{start}({_NUMBERS}){re.escape(after[0])}".replace("\\ ", " ")
+    start = as_pattern(before[0]) if found[-1].start() else "^"
+    return f"{start}({_NUMBERS}){as_pattern(after[0])}"
 
 
 def find_total(lists: Mapping[Sample, Sequence[Sequence[Element]]], frame: Collection[str]) -> Slot | None:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
+from dewdrop.extract.blocks import BLOCKS
 from dewdrop.plan.model import Slot
-from dewdrop.plan.tree import Element, Line, elements, has_words, lines_of, select, text_of
+from dewdrop.plan.tree import Element, Line, ancestry, elements, has_words, lines_of, select, text_of
 
 MAX_LABEL, MAX_LABEL_WORDS = 70, 10  # MARC's "Name of publisher, distributor, etc." fits with room to spare.
 LINKED_VALUE = 120  # Characters. A longer value is not about its one link.
@@ -26,6 +28,11 @@ def label_in(text: str) -> str:
     label = text.strip(" :：")
     fits = len(label) <= MAX_LABEL and label.count(" ") < MAX_LABEL_WORDS and any(map(str.isalpha, label))
     return label if fits else ""
+
+
+def as_pattern(text: str) -> str:
+    """A regular expression for just this text, as readable as it can be."""
+    return re.escape(text).replace("\\ ", " ")
 
 
 def numbers_in(text: str) -> list[int]:
@@ -49,7 +56,16 @@ def values_in(nodes: list[Any], slot: Slot, resolve: Resolve = lambda reference:
     lines = [line for line in lines_of(nodes) if has_words(line.text) or slot.term == "title"]
     if slot.line:
         lines = lines[slot.line - 1 : slot.line] if slot.line > 0 else lines[slot.line :][: len(lines) >= -slot.line]
-    if slot.join:
+    if slot.term == "title" and not (slot.line or slot.match):
+        # A long title is often broken into lines.
+        blocks = groupby(
+            lines,
+            lambda line: next(
+                one for one in ancestry(line.pieces[0][1]) if one.tag in BLOCKS or one.getparent() is None
+            ),
+        )
+        values = [Value(" ".join(line.text for line in block)) for _, block in blocks]
+    elif slot.join:
         values = [Value(" ".join(line.text for line in lines))] if lines else []
     elif slot.match or slot.split:
         values = [Value(line.text) for line in lines]

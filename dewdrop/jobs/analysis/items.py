@@ -18,6 +18,7 @@ from dewdrop.metadata.authorities import linked_names
 from dewdrop.metadata.stated import filled, letters, stated_fields
 from dewdrop.model import FileRole, FoundBy, Page, Problem, Progress, Reason, RecordFile, RecordKind, StatedField
 from dewdrop.plan.apply import Findings
+from dewdrop.store.curation import MAX_TITLE
 from dewdrop.store.plans import Found
 from dewdrop.store.records import Stored
 from dewdrop.store.workspace import Workspace
@@ -137,7 +138,7 @@ class Cataloguer:
             fields = planned_fields(stored.document, cleaned, labels, template, findings.fields or [])
         else:
             fields = own_fields(stored.document, cleaned, labels)
-        return shorten(findings.title) or _title(cleaned, fields), fields
+        return shorten(findings.title, MAX_TITLE) or _title(cleaned, fields), fields
 
     def _fill(self, content: Content, stored: Stored, placed: Placement) -> None:
         media_type = stored.document.media_type

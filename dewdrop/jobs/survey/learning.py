@@ -36,6 +36,7 @@ def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
             paths,
             pages.is_start(stored),
             stored.source == FoundBy.FORM,
+            stored.document.language[:2].lower(),
         )
         sites[stored.crawl.partition(":")[2]].append(outline)
     learned: list[Learned] = []

@@ -69,7 +69,9 @@ class SitePages:
         document = stored.document
         if document.views:
             return document.views
-        body = None if document.needs_script else self.workspace.pages.body(stored.body)
+        # Format 2 kept only what the server sent, and not what a browser made of it.
+        was_rendered = document.needs_script and not document.problem
+        body = None if was_rendered else self.workspace.pages.body(stored.body)
         if body is None:
             return [as_markup(document)]
         return [decode(Page(stored.url, body, f"{HTML}; charset={document.encoding}"))[0]]

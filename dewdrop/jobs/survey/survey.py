@@ -42,6 +42,7 @@ from dewdrop.store.holds import HoldFinder
 from dewdrop.store.plans import Census, Found, Survey
 from dewdrop.store.readings import Readings
 from dewdrop.store.records import Stored
+from dewdrop.store.searches import Searches
 from dewdrop.store.workspace import Workspace
 
 VERSION = 1
@@ -119,6 +120,8 @@ class _Survey:
         """The files that lists lead to."""
         self._described: set[int | None] = set()
         """The pages that a repository or a manifest names."""
+        forms = Searches(pages.workspace.db).reports()
+        self._searched = {pages.number_of(form.page) for form in forms if form.searched}
         self._language, self._longest = "", 0
         self._corrections = dict(pages.workspace.records.all_corrections())
         self._versions = {
@@ -195,8 +198,8 @@ class _Survey:
         self._documents.update(
             number for number, kind in zip(listed, types, strict=True) if isinstance(number, int) and kind != HTML
         )
-        if findings.total:
-            self._totals.add(url, findings.template, findings.total, [*listed, *entries])
+        if findings.total and (listed or entries or self._pages.number_of(url) in self._searched):
+            self._totals.add(url, findings.total, [*listed, *entries])
 
     def _read_unrecorded_lists(self) -> None:
         """A list that is marked noindex gives no record, but its total counts."""

@@ -10,7 +10,7 @@ _ELSEWHERE = "Look there for another way in, and crawl that address into this wo
 
 @dataclass
 class CountedList:
-    """The pages of one template that state one total."""
+    """The pages that state one total."""
 
     url: str
     listed: set[Hashable] = field(default_factory=set)
@@ -20,16 +20,16 @@ class CountedList:
 
 class Totals:
     def __init__(self) -> None:
-        self._lists: dict[tuple[str, int], CountedList] = {}
+        self._lists: dict[int, CountedList] = {}
 
-    def add(self, url: str, template: str, total: int, listed: Collection[Hashable]) -> None:
-        counted = self._lists.setdefault((template, total), CountedList(url))
+    def add(self, url: str, total: int, listed: Collection[Hashable]) -> None:
+        counted = self._lists.setdefault(total, CountedList(url))
         counted.listed.update(listed)
         counted.longest = max(counted.longest, len(listed))
 
     @property
     def largest(self) -> int | None:
-        return max((total for _, total in self._lists), default=None)
+        return max(self._lists, default=None)
 
     def weigh(
         self, items: Collection[Hashable], copies: dict[int, int], others: Iterable[Total], size: Total | None
@@ -37,10 +37,10 @@ class Totals:
         """`copies` gives the item that each of its copies was merged into. `others` are the totals of searches."""
         coverage, held = Coverage(), len(items)
         unmet: list[Total] = []
-        for (_, total), counted in self._lists.items():
+        for total, counted in self._lists.items():
             shown = [one for one in counted.listed if one in items or one in copies]
             lost = sum(isinstance(one, str) for one in counted.listed)
-            if counted.listed and 2 * (len(shown) + lost) < len(counted.listed):
+            if counted.listed and (not shown or 2 * (len(shown) + lost) < len(counted.listed)):
                 continue  # It is a list of something else, such as essays or subjects.
             covers = len({copies.get(one, one) for one in shown}) == held  # type: ignore[arg-type]
             if (len(shown) == total and covers) or (total == held and len(shown) <= total):
