@@ -2,6 +2,8 @@
 (source) => {
   const LIKE_ROWS = 3;  // Fewer like siblings are a layout, not a list.
   const MANY_LABELS = 8;  // More different labels than a toolbar has are the titles of entries.
+  const MAX_STOPS = 500;  // Of a slider: one for each year of five centuries.
+  const MAX_LABEL = 40;  // Characters. A longer text is no button's.
   const PRESSES = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
   const HOVERS = ["mouseover", "mouseenter", "pointerover", "pointerenter"];
   const NATIVE = `a, area, button, summary, [tabindex]:not([tabindex="-1"]), [aria-expanded], [aria-controls],
@@ -72,6 +74,14 @@
     return tidy([...found.take(4)].map(node => node.data).join(" "));
   };
   const scrolls = one => one.scrollHeight > one.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(one).overflowY);
+  // A choice may wait for the next button to be pressed. With a text box beside it, it is part of a search.
+  function buttonAfter(field) {
+    const group = field.form ?? field.closest(":has(button, [type=button])");
+    if (!group || (group !== document.body && group.querySelector(TEXT_BOX))) return undefined;
+    const near = [...group.querySelectorAll("button, a, li, tr, input:is([type=button], [type=submit])")]
+      .find(one => field.compareDocumentPosition(one) === Node.DOCUMENT_POSITION_FOLLOWING && !one.querySelector("input, select"));
+    return near?.matches("button, input") ? near : undefined;
+  }
   let actions = new Map(), lookedAt;
 
   function controls() {
@@ -96,6 +106,7 @@
     const isRow = one => one.matches("li, tr") || (siblings(one) >= LIKE_ROWS && one.parentElement !== document.body);
     const rowsOf = one => one ? [...(isRow(one) ? [one] : []), ...rowsOf(one.parentElement)] : [];
     const isPressed = one => listens(one, PRESSES) || (points(one) && !points(one.parentElement));
+    const isNamedLeaf = one => !one.childElementCount && (one.id || one.classList.length) && one.textContent.length < MAX_LABEL;
     // A listener on an ancestor may serve any row below it.
     const heard = new Set([window, document, document.documentElement].some(one => listens(one, PRESSES)) ? [document.documentElement] : []);
     const marked = new Set();
@@ -111,7 +122,10 @@
         option, optgroup, ${TEXT_BOX}, :is(${TEXT_BOX}) + :is(button, input), label:has(input), label[for]`)) {
         continue;
       } else if (one.matches("select")) {
-        for (const option of one.options) if (!option.disabled) add(one, "choose", () => choose(one, option), {label: tidy(option.text), value: option.value});
+        for (const option of one.options) if (!option.disabled) add(one, "choose", () => choose(one, "selectedIndex", option.index), {label: tidy(option.text), value: option.value});
+      } else if (one.matches("[type=range], [type=number][max]")) {
+        const [low, high] = [+one.min, +(one.max || 100)], stride = Math.max(+one.step || 1, (high - low) / MAX_STOPS);
+        for (let stop = low; stop <= high; stop += stride) add(one, "choose", () => choose(one, "value", stop), {label: String(stop)});
       } else if (one.matches("[type=radio], [type=checkbox]")) {
         add(one, "choose", () => tick(one), {label: tidy(one.labels?.[0]?.textContent), value: one.value});
       } else if (one.form && /submit|image|reset/.test(one.type) && (one.form.querySelector(TEXT_BOX) || !listens(one, PRESSES))) {
@@ -121,12 +135,15 @@
       } else if (listens(one, HOVERS)) {
         add(one, "hover", () => hover(one));
       } else if (heard.has(one) && one !== document.body && !one.querySelector(`${LINK}, button, input, select`)
-        && !one.parentElement.closest("a, button") && !(marked.has(one.parentElement) && isRow(one.parentElement))
-        && (isRow(one) || Object.keys(one.dataset ?? {}).length || (marked.has(one.parentElement) && siblings(one) > 1))) {
+        && !one.parentElement.closest("a, button") && !(marked.has(one.parentElement) && isRow(one.parentElement) && one.textContent.trim().length > 1)
+        && (isRow(one) || Object.keys(one.dataset ?? {}).length || (marked.has(one.parentElement) && siblings(one) > 1) || isNamedLeaf(one))) {
         add(one, "press", () => press(texts(one).next().value?.parentElement ?? one), {isGuess: true});
       }
     }
     found.push({one: document.documentElement, action: "scroll", work: () => scroll(document.scrollingElement), label: ""});
+    if ([window, document, document.body].some(one => one && listens(one, ["keydown", "keyup"]))) {
+      found.push({one: document.body, action: "key", work: pressRightArrow, label: ""});
+    }
 
     for (const control of found) {
       const {one, action} = control;
@@ -151,10 +168,13 @@
         const neighbour = action === "press" && !isNumber && hasTitles && !data.length ? peers[at - 1]?.label : "";
         let id = JSON.stringify([kind, label || (rows.length ? "" : sign), value, action === "scroll" ? [] : data, rows.map(ownText), neighbour]);
         while (actions.has(id)) id += "+";
-        actions.set(id, {one, work});
+        const button = action !== "choose" ? undefined : one === peers[at - 1]?.one ? peers[at - 1].button : buttonAfter(one);
+        peers[at].button = button;
+        actions.set(id, {one, work, button});
         const select = one.parentElement ? `${step(one.parentElement)} > ${step(one)}` : "html";
         return {
           id, kind, label, action, select, is_number: isNumber, is_guess: Boolean(isGuess), role: one.role ?? "",
+          button: tidy(button?.value || button?.textContent),
           is_entry: hasTitles || one.matches("option, select") && peers.length > MANY_LABELS, peers: peers.length,
           is_in_row: !isNumber && (rows.some(row => ownText(row) !== label) || one.matches("tr")), beside: peers.length > 100 ? 0 : beside(one),
         };
@@ -166,13 +186,17 @@
   const fire = (one, ...names) => names.forEach(name => one.dispatchEvent(new (name.startsWith("pointer") ? PointerEvent : MouseEvent)(
     name, {bubbles: !name.endsWith("enter"), cancelable: true, view: window})));
   const hover = one => fire(one, ...HOVERS);
+  const pressRightArrow = () => ["keydown", "keyup"].forEach(name => document.body.dispatchEvent(
+    new KeyboardEvent(name, {key: "ArrowRight", code: "ArrowRight", keyCode: 39, which: 39, bubbles: true})));
   function press(one) {
     fire(one, ...HOVERS, "pointerdown", "mousedown", "pointerup", "mouseup", "click");
-    if (!addresses.length && [one, one.closest("tr, li"), one.parentElement].some(near => near && listens(near, ["dblclick"]))) fire(one, "dblclick");
+    const hearsTwo = near => near && (listens(near, ["dblclick"]) || hearsTwo(near.parentElement));
+    if (!addresses.length && watch.changes() === lookedAt && hearsTwo(one)) fire(one, "dblclick");
   }
-  function choose(menu, option) {
-    menu.selectedIndex = option.index;
-    for (const name of ["input", "change"]) menu.dispatchEvent(new Event(name, {bubbles: true}));
+  // Frameworks watch the element's own setter, so plain assignment is not enough.
+  function choose(field, property, value) {
+    Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), property).set.call(field, value);
+    for (const name of ["input", "change"]) field.dispatchEvent(new Event(name, {bubbles: true}));
   }
   // Boxes may narrow one another, so each is ticked alone.
   let ticked;
@@ -208,22 +232,31 @@
     const outcomes = [];
     stopsAtAddress = onlyForAddress;
     for (const id of ids) {
-      const {one, work} = actions.get(id), before = watch.activity(), isStale = watch.changes() !== lookedAt;
+      const {one, work, button} = actions.get(id), before = watch.activity(), isStale = watch.changes() !== lookedAt;
       if (!one.isConnected) break;
       watch.isActing = true;
       const moved = await work();
       await pause();
+      if (button && watch.activity() === before && !addresses.length) press(button);
       await pause();
       watch.isActing = false;
-      const stirred = isStale || watch.activity() !== before;
+      const stirred = isStale || watch.isFading() || watch.activity() !== before;
       outcomes.push({addresses: addresses.splice(0), forms: forms.splice(0), stirred, moved: moved === true});
       if (stirred) break;
     }
     return outcomes;
   }
 
+  // A choice that the page remembers, such as a language, must not change the pages that are opened after it.
+  const stores = [localStorage, sessionStorage].map(store => [store, {...store}]), cookies = dewdropCookies.length;
+  function forget() {
+    for (const [store, values] of stores) { store.clear(); Object.assign(store, values); }
+    for (const name of dewdropCookies.slice(cookies)) for (const path of ["", "; path=/"]) document.cookie = `${name}=; max-age=0${path}`;
+  }
+
   window.dewdropControls = {
     act,
+    forget,
     look: () => ({...entries(document.documentElement), controls: controls(), addresses: addresses.splice(0)}),
   };
   return entries(new DOMParser().parseFromString(source, "text/html").documentElement);

@@ -16,7 +16,7 @@ _LIBRARY = files(__package__).joinpath("controls.js").read_text(encoding="utf-8"
 
 
 class Control(Struct, frozen=True):
-    """Something that a visitor can press, choose, hover over or scroll."""
+    """Something that a visitor can press, choose, hover over, scroll or work with a key."""
 
     id: str
     """It stays the same when the page is drawn again."""
@@ -26,6 +26,8 @@ class Control(Struct, frozen=True):
     action: str
     select: str
     role: str
+    button: str
+    """The label of the button that is pressed after a choice, if the choice alone does nothing."""
     peers: int
     """How many of its kind the page shows."""
     beside: int
@@ -88,3 +90,7 @@ class Controls:
         """Act on each of these, which the last look showed, until one stirs the page."""
         arguments = [[control.id for control in controls], only_for_address]
         return convert(await self.tab.live.evaluate("all => dewdropControls.act(...all)", arguments), list[Outcome])
+
+    async def forget(self) -> None:
+        """Undo what the acts have stored in the browser."""
+        await self.tab.live.evaluate("dewdropControls.forget()")

@@ -1,12 +1,13 @@
 """Tries a page's controls: one of each kind, and then all of each kind that brought new entries, until none does."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from dewdrop.crawl.controls import Control, Outcome, Shown
 from dewdrop.crawl.findings import Findings
+from dewdrop.crawl.harm import LIST_ENTRIES, is_harmful_label
 from dewdrop.crawl.visit import Visit
 
 logger = logging.getLogger(__name__)
@@ -16,6 +17,8 @@ PATIENCE = 40
 """What a kind may cost before it has brought anything. An idle act costs 1, and more where that is the likelier."""
 COST_OF_GUESS = COST_IN_ROW = 14  # Three tries: every row's control does the same.
 COST_OF_BUTTON = 8  # Five tries. Tabs and menus get more, as their first few parts may be empty.
+IDLE_PAGES = 5  # A kind that has brought nothing on so many like pages, and never anything, is not tried on more.
+REPEATS = 3  # How many of a numerous kind are pressed twice, to see whether that brings more.
 SWAPPED_ENTRIES = 3  # A control that takes away fewer has changed a caption, not a list.
 MAX_STEPS = 5000  # Acts that change one page: 100,000 entries, at 20 each.
 
@@ -26,6 +29,7 @@ class Kind:
 
     peers: int = 0
     cost: int = 0
+    repeats: int = 0
     has_paid: bool = False
     turns_pages: bool = False
     """It goes through one list: its labels are numbers, or pressing it again brought more."""
@@ -50,8 +54,9 @@ class Task(NamedTuple):
 class Explorer:
     """It goes depth first. Where an act has taken away a control that is still to be tried, it loads the page again."""
 
-    def __init__(self, visit: Visit, findings: Findings) -> None:
-        self._visit, self._findings = visit, findings
+    def __init__(self, visit: Visit, findings: Findings, idle_pages: Counter[str]) -> None:
+        """`idle_pages` counts, for each kind of control, the like pages on which it brought nothing."""
+        self._visit, self._findings, self._idle_pages = visit, findings, idle_pages
         self._kinds: defaultdict[str, Kind] = defaultdict(Kind)
         self._tasks: list[Task] = []
         self._met: set[str] = set()
@@ -77,6 +82,19 @@ class Explorer:
                 await self._collect_addresses(task)
             else:
                 steps += await self._try(task)
+        self._conclude()
+
+    def _conclude(self) -> None:
+        for name, kind in self._kinds.items():
+            if kind.has_paid or self._idle_pages[name] < 0:
+                self._idle_pages[name] = -1
+            elif kind.cost:
+                self._idle_pages[name] += 1
+        for control in self._visit.stopped:
+            # A tab may be called "Rate books", and a harmless button's address may hold any word.
+            is_by_list = control.beside >= LIST_ENTRIES and not control.is_in_row and not is_harmful_label(control)
+            if self._kinds[control.kind].has_paid or is_by_list:
+                self._visit.doubt("a control that may list entries was not used, as its words may name a harmful act")
 
     def _see(self, shown: Shown) -> None:
         self._shown, self._present = shown, {control.id for control in shown.controls}
@@ -115,7 +133,8 @@ class Explorer:
             task = self._tasks.pop()
             kind = self._kinds[task.control.kind]
             is_same_list = task.is_retry and self._kinds[task.path[-1].kind].turns_pages
-            if is_same_list or (kind.cost >= PATIENCE and not kind.has_paid):
+            is_idle = self._idle_pages[task.control.kind] >= IDLE_PAGES and not _may_extend_list(task.control)
+            if is_same_list or is_idle or (kind.cost >= PATIENCE and not kind.has_paid):
                 continue
             # A pager shows only the numbers near its page, so they are taken in order.
             for at, other in enumerate(self._tasks if task.control.is_number else ()):
@@ -177,8 +196,12 @@ class Explorer:
         outcome, shown = await self._visit.act(control, task.is_repeat)
         leads = self._findings.follow(control, outcome.addresses)
         kind.has_paid |= leads
+        kind.repeats += task.is_repeat
         if shown:
             self._see(shown)
+        is_one_of_several = kind.peers > 1 and not control.is_in_row
+        if is_one_of_several and len(before - self._shown.entries) >= LIST_ENTRIES and self._visit.allow_last_post():
+            return await self._reach_afresh(task) and await self._try(task)
         changes = bool(shown and (shown.entries != before or not self._present <= self._met))
         # A row that gives way to its item's own page, as in a single-page application, has only led there.
         opens_page = control.id not in self._present and kind.peers > FEW and not control.is_number
@@ -204,10 +227,17 @@ class Explorer:
         logger.debug("%s %s %r: %s", control.action, control.select, control.label, "new entries" if paid else "idle")
         if paid:
             self._findings.note_states(outcome.addresses)
-        may_repeat = control.action in ("press", "scroll") and not control.is_number and kind.peers <= FEW
+        # Each of many lists may have its own button for more, but to press a tree's nodes again only shuts them.
+        is_button = kind.peers <= FEW or kind.turns_pages or (before <= after and kind.repeats < REPEATS)
+        may_repeat = is_button and control.action in ("press", "scroll", "key") and not control.is_number
         is_first_list = is_list and control.peers > 1 and not control.is_in_row and kind.peers < len(after - before)
         has_new_list = paid and (kind.swaps or is_first_list) and not kind.turns_pages
         self._plan(task, (paid and may_repeat) or outcome.moved, has_new_list)
+
+
+def _may_extend_list(control: Control) -> bool:
+    """Such a control is idle wherever the list is short, so it is tried on every page that is opened."""
+    return control.action == "scroll" or (control.beside >= LIST_ENTRIES and not control.is_guess)
 
 
 def _cost(control: Control, kind: Kind, outcome: Outcome) -> int:

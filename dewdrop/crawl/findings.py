@@ -10,6 +10,7 @@ from dewdrop.model import Link
 
 NEW_ROWS = 3  # Fewer new texts in like elements are a caption or a message.
 PASSAGE = 80  # Characters. A new text so long is content, even alone.
+MAX_WORDLESS = 36  # Presses that bring links but no words: three years of a calendar.
 MAX_VIEWS_LENGTH = 30_000_000  # Characters of HTML for one page: 600 screens of 50 kB.
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
@@ -28,6 +29,7 @@ class Findings:
         self.seen = seen
         self._visit, self._is_wanted = visit, is_wanted
         self._wordings: set[str] = set()
+        self._wordless: Counter[str] = Counter()
         self._last_view: set[str] = set()
         self._last_buttons: set[str] = set()
 
@@ -46,10 +48,13 @@ class Findings:
 
     def follow(self, control: Control, addresses: Iterable[str]) -> bool:
         """Keep the addresses that a control went to, and say whether any is a new one on the site."""
-        found = [] if is_harmful_label(control) else filter(None, map(address_of, addresses))
-        new = [url for url in found if url not in self.links and not is_harmful_address(url, control)]
+        new = [url for url in map(address_of, addresses) if url and url not in self.links]
+        page = self._visit.page.url
+        if new and (is_harmful_label(control) or any(is_harmful_address(url, control, page) for url in new)):
+            self._visit.stopped.add(control)
+            return False
         self.links |= {url: Link(url, control.label) for url in new}
-        return self._note(control, any(url != self._visit.page.url and self._is_wanted(url) for url in new))
+        return self._note(control, any(url != page and self._is_wanted(url) for url in new))
 
     def add_link(self, url: str) -> None:
         self.links[url] = Link(url)
@@ -63,7 +68,7 @@ class Findings:
         Less will do from a control for each entry, or from one whose kind has paid and may be on its last page.
         """
         texts = {text: place for text, place in shown.texts.items() if text not in self.seen}
-        links = filter(None, (address_of(link) for link in shown.links if link not in self.seen))
+        links = [url for link in shown.links.keys() - self.seen if (url := address_of(link))]
         rows = max([*Counter(texts.values()).values(), len(set(shown.pictures) - self.seen)])
         # A count or a page's number changes only in its digits.
         says_more = len(texts) > 1 or any(text.translate(_NO_DIGITS) not in self._wordings for text in texts)
@@ -74,6 +79,11 @@ class Findings:
             or (bool(texts) and (control.is_entry or control.is_in_row))
             or any(len(text) >= PASSAGE for text in texts)
         )
+        if paid and len(texts) <= 1 < len(links) and self.seen.issuperset(shown.pictures):
+            self._wordless[control.id] += 1
+            if self._wordless[control.id] > MAX_WORDLESS and control.action != "scroll":
+                self._visit.doubt("a control that gave addresses without end, as a calendar does, was left")
+                return False
         self._remember(shown)
         if paid:
             await self._keep_view(shown)

@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 from itertools import pairwise
-from urllib.parse import unquote_plus, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from dewdrop.crawl.controls import Control
 from dewdrop.model import QueuedRequest
@@ -47,15 +47,18 @@ def _names(words: list[str], vocabulary: frozenset[str]) -> bool:
 
 
 def is_harmful_label(control: Control) -> bool:
-    words = _words(control.label)
-    return not control.is_entry and len(words) <= COMMAND_WORDS and _names(words, _ACTS | _COMMANDS)
+    labels = map(_words, [control.button, "" if control.is_entry else control.label])
+    return any(len(words) <= COMMAND_WORDS and _names(words, _ACTS | _COMMANDS) for words in labels)
 
 
-def is_harmful_address(url: str, control: Control) -> bool:
-    """The words of an entry's own title, as in /posters/save-the-children, name no act."""
-    parts, title = urlsplit(url), _words(control.label) if control.is_entry else []
-    words = [word for word in _words(f"{parts.path} {parts.query}") if word not in title]
-    return _names(words, _ACTS) or "order" in {step.partition(".")[0] for step in parts.path.lower().split("/")}
+def is_harmful_address(url: str, control: Control, page: str) -> bool:
+    """A title, as in /posters/save-the-children, names no act, nor does what is in the page's own address."""
+    parts, harmless = urlsplit(url), {*_words(page), *(_words(control.label) if control.is_entry else ())}
+    steps = [_words(step.rpartition(".")[0] or step) for step in parts.path.split("/")]
+    steps += [_words(piece) for pair in parse_qsl(parts.query, keep_blank_values=True) for piece in pair]
+    named = ([word for word in words if word not in harmless] for words in steps if len(words) < COMMAND_WORDS)
+    is_order = ["order"] in steps[: parts.path.count("/") + 1] and "order" not in harmless
+    return is_order or any(_names(words, _ACTS) for words in named)
 
 
 def post_shape(request: QueuedRequest) -> tuple[str, ...]:
@@ -66,7 +69,7 @@ def post_shape(request: QueuedRequest) -> tuple[str, ...]:
 
 def judge(request: QueuedRequest, control: Control, reading: set[tuple[str, ...]]) -> Verdict:
     """`reading` holds the shapes of the POSTs that are known only to read, such as those with which the page loaded."""
-    if is_harmful_label(control) or is_harmful_address(request.url, control):
+    if is_harmful_label(control) or is_harmful_address(request.url, control, request.parent):
         return Verdict.HARMS
     if request.method == "GET":
         return Verdict.READS

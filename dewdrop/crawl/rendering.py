@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import re
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -16,6 +18,7 @@ from dewdrop.crawl.visit import Visit
 from dewdrop.extract.html import decode
 from dewdrop.model import Document, Page, Problem, Reason
 from dewdrop.options.crawl import CrawlOptions
+from dewdrop.urls import family_of
 
 if TYPE_CHECKING:
     from dewdrop.crawl.tab import Download
@@ -26,6 +29,7 @@ Reader = Callable[[Page], Awaitable[Document]]
 
 LONGEST_SECONDS = 1800  # For one page's controls: some 10,000 entries, at the usual delay.
 STUB_LENGTH = 200  # Characters. A longer page that a script leaves, as for its frameset, is content all the same.
+REPLACED_LINES = 3  # Such as "Loading", and a request to turn scripts on.
 MAX_REMEMBERED = 20_000  # Lines and links: more than any menu has.
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)?")
 _NEVER = ("scripts were not tried, because of --render never", "Leave that out, and add --refresh.")
@@ -47,8 +51,9 @@ class Renderer:
     ) -> None:
         self._browser, self._options, self._trials = browser, options, trials
         self._download, self._is_wanted = download, is_wanted
-        self._added: set[str] = set()
-        """What scripts have added to earlier pages. A menu or a notice that they give every page counts once."""
+        self._idle_controls: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._added: dict[str, str] = {}
+        """What scripts have added to earlier pages, with the family of the first. A menu or a notice counts once."""
         self._seen_from: dict[str, set[str]] = {}
         """By the address of a state that controls have reached, the entries seen then, so as not to walk them again."""
 
@@ -91,13 +96,15 @@ class Renderer:
                 if destination := await self._destination(visit, plain, findings):
                     return structs.replace(plain, refresh=destination), True
                 limit.reschedule(asyncio.get_running_loop().time() + self._options.timeout + LONGEST_SECONDS)
-                await Explorer(visit, findings).run()
+                await Explorer(visit, findings, self._idle_controls[family_of(page.url)]).run()
         except (BrowserError, TimeoutError) as error:
             logger.debug("The browser failed on %s.", page.url, exc_info=True)
             failure = "the browser failed: " + (str(error).partition("\n")[0] or "it took too long")
             visit.doubt(*_FAILED)
         finally:
-            await visit.close(failed=bool(failure))
+            with suppress(BrowserError, TimeoutError):
+                async with asyncio.timeout(self._options.timeout):
+                    await visit.close(failed=bool(failure))
         for detail, remedy in visit.doubts.items():
             self._trials.doubt(page.url, detail, remedy)
         if not findings.views:
@@ -122,12 +129,14 @@ class Renderer:
         body = findings.views[0].encode("utf-8-sig", errors="replace")
         rendered = await reader(Page(page.url, body, "text/html; charset=utf-8", headers=page.headers, rendered=True))
         before, after = self._contents(plain), self._contents(rendered)
-        added = after - before
+        family, added = family_of(page.url), after - before
+        # What the whole site gains is left out, so that a page reads alike whether or not it was a trial.
+        is_own = bool(added and findings.controls) or any(self._added.get(part, family) == family for part in added)
         # A script that pages a table which the server sent whole takes away more than it adds.
-        if plain.needs_script or len(added) > len(before - after) or (added and len(after) >= len(before)):
+        if plain.needs_script or (is_own and len(before - after) <= max(len(added), REPLACED_LINES)):
             document = structs.replace(rendered, script_traits=[], views=findings.views, refresh=plain.refresh)
         else:
-            others = findings.views if added and len(before - after) > 1 else findings.views[1:]
+            others = findings.views if is_own else findings.views[1:]
             document = structs.replace(plain, views=[decode(page)[0], *others] if others else [])
         known = {page.url, *(link.url for link in document.links)}
         more = [*(structs.replace(link, block=-1) for link in plain.links), *findings.links.values()]
@@ -137,8 +146,8 @@ class Renderer:
         if findings.limit:
             document.problem = Problem(Reason.TRUNCATED, findings.limit)
         added |= {url for url in findings.links.keys() - before if self._is_wanted(url)}
-        paid = len(findings.views) > 1 or not added <= self._added
-        self._added = added | self._added if len(self._added) < MAX_REMEMBERED else added
+        paid = len(findings.views) > 1 or not self._added.keys() >= added
+        self._added = dict.fromkeys(added, family) | (self._added if len(self._added) < MAX_REMEMBERED else {})
         return document, paid
 
     def _contents(self, document: Document) -> set[str]:

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from importlib.resources import files
 from time import monotonic
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -62,84 +63,7 @@ _HOP_BY_HOP = (
     "location",
     "x-robots-tag",
 )
-_WATCH = """(() => {
-  let changes = 0, begun = 0, typed = -Infinity;
-  const watch = window.dewdropWatch = {
-    listeners: new WeakMap(), observed: new Set(), changes: () => changes, activity: () => changes + begun,
-    later: setTimeout.bind(window), nextFrame: requestAnimationFrame.bind(window),
-  };
-  addEventListener("hashchange", () => begun++);
-  addEventListener("input", () => typed = performance.now(), true);
-  const timers = new Map();
-  new MutationObserver(() => changes++).observe(document, {childList: true, subtree: true, characterData: true});
-  for (const [start, stop] of [["setTimeout", "clearTimeout"], ["setInterval", "clearInterval"]]) {
-    const [set, clear] = [window[start], window[stop]];
-    window[start] = (work, delay, ...rest) => {
-      const id = set(work, delay, ...rest);
-      // A search as one types waits a moment for the next key, so its timer is always waited for.
-      // So is one that a control sets.
-      const isDebounce = (performance.now() - typed < 100 && delay <= 1000) || watch.isActing;
-      begun++;
-      const due = start !== "setTimeout" ? Infinity : isDebounce ? 0 : performance.now() + (+delay || 0);
-      if (!(delay > LONGEST)) timers.set(id, {delay: +delay || 0, due});
-      if (start === "setTimeout") set(() => timers.delete(id), delay);
-      return id;
-    };
-    window[stop] = id => { timers.delete(id); clear(id); };
-  }
-  // The gate learns of a request late, and cannot tell when the page has read the answer.
-  let unanswered = 0;
-  const count = answer => { begun++; unanswered++; answer.catch(() => {}).then(() => unanswered--); return answer; };
-  for (const [owner, name] of [[window, "fetch"], [Response.prototype, "text"], [Response.prototype, "json"]]) {
-    const begin = owner[name];
-    owner[name] = function (...rest) { return count(begin.apply(this, rest)); };
-  }
-  const send = XMLHttpRequest.prototype.send;
-  XMLHttpRequest.prototype.send = function (...body) {
-    count(new Promise(done => listen.call(this, "loadend", done)));
-    return send.apply(this, body);
-  };
-  window.requestAnimationFrame = work => { begun++; return watch.nextFrame(work); };
-  const observe = IntersectionObserver.prototype.observe;
-  IntersectionObserver.prototype.observe = function (element) {
-    if (!element.matches("img, picture")) watch.observed.add(element);
-    return observe.call(this, element);
-  };
-  const listen = EventTarget.prototype.addEventListener;
-  EventTarget.prototype.addEventListener = function (name, ...rest) {
-    watch.listeners.set(this ?? window, (watch.listeners.get(this ?? window) ?? new Set()).add(name));
-    return listen.call(this ?? window, name, ...rest);
-  };
-  // A shadow root is in no snapshot, so a component gets an ordinary element in its place.
-  Element.prototype.attachShadow = function ({mode}) {
-    const root = Object.assign(document.createElement("div"), {host: this, mode, adoptedStyleSheets: []});
-    root.getElementById = id => root.querySelector("#" + CSS.escape(id));
-    Object.defineProperty(this, "shadowRoot", {value: root});
-    this.isConnected ? this.prepend(root) : queueMicrotask(() => this.prepend(root));
-    return root;
-  };
-  const cookie = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
-  window.dewdropCookies = [];
-  Object.defineProperty(Document.prototype, "cookie", {...cookie, set(text) {
-    dewdropCookies.push(String(text).split("=")[0].trim());
-    cookie.set.call(this, text);
-  }});
-  // An index that a worker searches answers with no request and no timer.
-  const asked = new Set(), post = Worker.prototype.postMessage;
-  Worker.prototype.postMessage = function (...message) {
-    asked.add(this);
-    begun++;
-    listen.call(this, "message", () => asked.delete(this), {once: true});
-    return post.apply(this, message);
-  };
-  window.dewdropState = () => [
-    changes,
-    document.getElementsByTagName("*").length,
-    Math.max(0, ...[...timers.values()].map(timer => timer.delay)),
-    document.readyState !== "complete" || asked.size > 0 || unanswered > 0
-      || [...timers.values()].some(timer => timer.due <= performance.now()),
-  ];
-})()""".replace("LONGEST", str(1000 * LONGEST_TIMER))
+_WATCH = f"{files(__package__).joinpath('watch.js').read_text(encoding='utf-8')}({1000 * LONGEST_TIMER})"
 
 
 def _kind_of(request: BrowserRequest) -> str:

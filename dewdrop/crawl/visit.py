@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 0.04  # After an act, whose requests and timers are waited for apart: two frames, and a little.
 _WITHHELD = Problem(Reason.WORTHLESS, "it might change something")
+_NO_ROWS = b"[]"
+"""Given in place of the answer to a POST in doubt, to see what the page does with it."""
+_POST_IN_DOUBT = "a control's POST was withheld, as nothing shows that it only reads"
 _LOOK_THERE = "Open that page, and crawl any address that its controls lead to into this workspace."
 
 
@@ -27,13 +30,16 @@ class Visit:
         is_wanted: Callable[[str], bool],
     ) -> None:
         self.page, self._opener, self._download, self._is_wanted = page, opener, download, is_wanted
-        self.doubts: dict[str, str] = {}
-        """What would settle each."""
+        self.stopped: set[Control] = set()
+        """Those whose request or address seemed harmful."""
+        self._doubts: dict[str, str] = {}
         self._controls: Controls | None = None
         self._acting: Control | None = None
         self._answers: dict[tuple[str, str], Page] = {}
         self._may_reuse = True
         self._reading: set[tuple[str, ...]] = set()
+        self._withheld: set[tuple[str, ...]] = set()
+        self._last_withheld: tuple[str, ...] = ()
 
     @property
     def tab(self) -> "Tab":
@@ -45,20 +51,35 @@ class Visit:
         assert self._controls
         return self._controls.sent
 
-    def doubt(self, detail: str, remedy: str = _LOOK_THERE) -> None:
-        self.doubts[detail] = remedy
+    @property
+    def doubts(self) -> dict[str, str]:
+        """Each with what would settle it."""
+        return self._doubts | ({_POST_IN_DOUBT: _LOOK_THERE} if self._withheld - self._reading else {})
 
-    async def load(self) -> None:
+    def doubt(self, detail: str, remedy: str = _LOOK_THERE) -> None:
+        self._doubts[detail] = remedy
+
+    def allow_last_post(self) -> bool:
+        """The page has shown that it puts the answer in place of its list. Say whether a POST had been withheld."""
+        is_new = bool(self._last_withheld) and self._last_withheld not in self._reading
+        self._reading.add(self._last_withheld)
+        return is_new
+
+    async def load(self, page: Page | None = None) -> None:
         await self.close()
         self._acting, self._may_reuse = None, True
-        tab = await self._opener(self.page, self._fetch)
+        tab = await self._opener(page or self.page, self._fetch)
         self._controls = Controls(tab, Shown())
         self._controls = await Controls.of(tab, self.page)
 
     async def close(self, failed: bool = False) -> None:
         if controls := self._controls:
             self._controls = None
-            await controls.tab.__aexit__(Exception if failed else None)
+            if failed:
+                await controls.tab.close()
+                return
+            async with controls.tab:
+                await controls.forget()
 
     async def html(self) -> str:
         return await self.tab.live.content()
@@ -71,19 +92,29 @@ class Visit:
         """What the page shows afterwards is given only if that may have changed."""
         assert self._controls
         # A server may keep count itself, and answer the same request with the next rows.
-        self._acting, self._may_reuse = control, not is_repeat
+        self._acting, self._may_reuse, self._last_withheld = control, not is_repeat, ()
         outcomes = await self._controls.act([control])
         outcome = outcomes[0] if outcomes else Outcome([], [], stirred=True, moved=False)
-        for url, body in outcome.forms:
-            request = QueuedRequest(url=url, label=BROWSER, method="POST", body=body)
-            if judge(request, control, self._reading) is not Verdict.HARMS:
-                self.doubt("a control posts a hidden form, which was not sent")
+        if outcome.forms and await self._post(*outcome.forms[0]):
+            outcome.stirred = True
+            return outcome, await self.look()
         if not outcome.stirred:
             return outcome, None
         await self.tab.settle(QUIET_SECONDS)
         shown = await self.look()
         outcome.addresses += shown.addresses
         return outcome, shown
+
+    async def _post(self, url: str, body: str) -> bool:
+        """Show the page that a hidden form leads to, if it may be sent."""
+        request = QueuedRequest(url=url, label=BROWSER, method="POST", body=body, parent=self.page.url)
+        try:
+            page = await self._fetch(request, False)
+        except Refused:
+            return False
+        if is_page := page.status == HTTPStatus.OK and "html" in page.content_type:
+            await self.load(page)
+        return is_page
 
     async def addresses(self, controls: list[Control]) -> list[Outcome]:
         """Where each leads, up to the first that stirs the page."""
@@ -111,7 +142,10 @@ class Visit:
             return self._answers[key]
         if control and (verdict := judge(request, control, self._reading)) is not Verdict.READS:
             if verdict is Verdict.IN_DOUBT and self._is_wanted(request.url):
-                self.doubt("a control's POST was withheld, as nothing shows that it only reads")
+                self._withheld.add(shape := post_shape(request))
+                self._last_withheld = shape
+                return Page(request.url, _NO_ROWS, status=HTTPStatus.NON_AUTHORITATIVE_INFORMATION)
+            self.stopped.add(control)
             raise Refused(_WITHHELD)
         if request.method == "POST":
             self._reading.add(post_shape(request))

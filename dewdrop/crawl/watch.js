@@ -1,0 +1,93 @@
+// Runs before a page's own scripts, to tell when it is at work and which of its elements listen.
+(LONGEST => {
+  let changes = 0, begun = 0, typed = -Infinity;
+  const watch = window.dewdropWatch = {
+    listeners: new WeakMap(), observed: new Set(), changes: () => changes, activity: () => changes + begun,
+    later: setTimeout.bind(window), nextFrame: requestAnimationFrame.bind(window),
+  };
+  addEventListener("hashchange", () => begun++);
+  addEventListener("input", () => typed = performance.now(), true);
+  const timers = new Map();
+  // A ticker rewrites one text or style for ever, and is no sign that the page is at work.
+  const ticks = new WeakMap(), TICKER = 10, SLOWEST_TICK = 500;
+  const isTick = ({target, addedNodes, removedNodes}) => {
+    if ([...addedNodes, ...removedNodes].some(node => node.nodeType !== Node.TEXT_NODE)) return false;
+    const [count, last] = ticks.get(target) ?? [0, 0], now = performance.now();
+    const isUntouched = watch.isActing === undefined && typed < 0;
+    ticks.set(target, [now - last > SLOWEST_TICK ? 0 : count + isUntouched, now]);
+    return ticks.get(target)[0] > TICKER;
+  };
+  const SHOWN = ["href", "src", "style"];
+  new MutationObserver(records => changes += !records.every(isTick))
+    .observe(document, {childList: true, subtree: true, characterData: true, attributeFilter: SHOWN});
+  // A list may fade out before the next is fetched.
+  watch.isFading = () => watch.isActing !== undefined && document.getAnimations()
+    .some(one => one.playState === "running" && one.effect.getComputedTiming().endTime <= LONGEST);
+  for (const [start, stop] of [["setTimeout", "clearTimeout"], ["setInterval", "clearInterval"]]) {
+    const [set, clear] = [window[start], window[stop]];
+    window[start] = (work, delay, ...rest) => {
+      const id = set(work, delay, ...rest);
+      // A search as one types waits a moment for the next key, so its timer is always waited for.
+      // So is one that a control sets.
+      const isDebounce = (performance.now() - typed < 100 && delay <= 1000) || watch.isActing;
+      begun++;
+      const due = start !== "setTimeout" ? Infinity : isDebounce ? 0 : performance.now() + (+delay || 0);
+      if (!(delay > LONGEST)) timers.set(id, {delay: +delay || 0, due});
+      if (start === "setTimeout") set(() => timers.delete(id), delay);
+      return id;
+    };
+    window[stop] = id => { timers.delete(id); clear(id); };
+  }
+  // The gate learns of a request late, and cannot tell when the page has read the answer.
+  let unanswered = 0;
+  const count = answer => { begun++; unanswered++; answer.catch(() => {}).then(() => unanswered--); return answer; };
+  for (const [owner, name] of [[window, "fetch"], [Response.prototype, "text"], [Response.prototype, "json"]]) {
+    const begin = owner[name];
+    owner[name] = function (...rest) { return count(begin.apply(this, rest)); };
+  }
+  const send = XMLHttpRequest.prototype.send;
+  XMLHttpRequest.prototype.send = function (...body) {
+    count(new Promise(done => listen.call(this, "loadend", done)));
+    return send.apply(this, body);
+  };
+  window.requestAnimationFrame = work => { begun++; return watch.nextFrame(work); };
+  const observe = IntersectionObserver.prototype.observe;
+  IntersectionObserver.prototype.observe = function (element) {
+    if (!element.matches("img, picture")) watch.observed.add(element);
+    return observe.call(this, element);
+  };
+  const listen = EventTarget.prototype.addEventListener;
+  EventTarget.prototype.addEventListener = function (name, ...rest) {
+    watch.listeners.set(this ?? window, (watch.listeners.get(this ?? window) ?? new Set()).add(name));
+    return listen.call(this ?? window, name, ...rest);
+  };
+  // A shadow root is in no snapshot, so a component gets an ordinary element in its place.
+  Element.prototype.attachShadow = function ({mode}) {
+    const root = Object.assign(document.createElement("div"), {host: this, mode, adoptedStyleSheets: []});
+    root.getElementById = id => root.querySelector("#" + CSS.escape(id));
+    Object.defineProperty(this, "shadowRoot", {value: root});
+    this.isConnected ? this.prepend(root) : queueMicrotask(() => this.prepend(root));
+    return root;
+  };
+  const cookie = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
+  window.dewdropCookies = [];
+  Object.defineProperty(Document.prototype, "cookie", {...cookie, set(text) {
+    dewdropCookies.push(String(text).split("=")[0].trim());
+    cookie.set.call(this, text);
+  }});
+  // An index that a worker searches answers with no request and no timer.
+  const asked = new Set(), post = Worker.prototype.postMessage;
+  Worker.prototype.postMessage = function (...message) {
+    asked.add(this);
+    begun++;
+    listen.call(this, "message", () => asked.delete(this), {once: true});
+    return post.apply(this, message);
+  };
+  window.dewdropState = () => [
+    changes,
+    document.getElementsByTagName("*").length,
+    Math.max(0, ...[...timers.values()].map(timer => timer.delay)),
+    document.readyState !== "complete" || asked.size > 0 || unanswered > 0 || watch.isFading()
+      || [...timers.values()].some(timer => timer.due <= performance.now()),
+  ];
+})
