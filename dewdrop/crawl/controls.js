@@ -228,7 +228,7 @@
   }
 
   // Acts on each in turn, until one does more than name an address.
-  async function act(ids, onlyForAddress) {
+  async function act(ids, onlyForAddress, mayPressButton) {
     const outcomes = [];
     stopsAtAddress = onlyForAddress;
     for (const id of ids) {
@@ -237,7 +237,7 @@
       watch.isActing = true;
       const moved = await work();
       await pause();
-      if (button && watch.activity() === before && !addresses.length) press(button);
+      if (button && mayPressButton && watch.activity() === before && !addresses.length) press(button);
       await pause();
       watch.isActing = false;
       const stirred = isStale || watch.isFading() || watch.activity() !== before;

@@ -86,9 +86,9 @@ class Controls:
         # Playwright's own encoding of a large result is many times slower.
         return json.decode(await self.tab.live.evaluate("JSON.stringify(dewdropControls.look())"), type=Shown)
 
-    async def act(self, controls: list[Control], only_for_address: bool = False) -> list[Outcome]:
+    async def act(self, controls: list[Control], only_for_address: bool, may_press_button: bool) -> list[Outcome]:
         """Act on each of these, which the last look showed, until one stirs the page."""
-        arguments = [[control.id for control in controls], only_for_address]
+        arguments = [[control.id for control in controls], only_for_address, may_press_button]
         return convert(await self.tab.live.evaluate("all => dewdropControls.act(...all)", arguments), list[Outcome])
 
     async def forget(self) -> None:

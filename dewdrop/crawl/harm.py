@@ -46,9 +46,13 @@ def _names(words: list[str], vocabulary: frozenset[str]) -> bool:
     return not vocabulary.isdisjoint([*words, *map("".join, pairwise(words))])
 
 
+def is_command(label: str) -> bool:
+    words = _words(label)
+    return len(words) <= COMMAND_WORDS and _names(words, _ACTS | _COMMANDS)
+
+
 def is_harmful_label(control: Control) -> bool:
-    labels = map(_words, [control.button, "" if control.is_entry else control.label])
-    return any(len(words) <= COMMAND_WORDS and _names(words, _ACTS | _COMMANDS) for words in labels)
+    return not control.is_entry and is_command(control.label)
 
 
 def is_harmful_address(url: str, control: Control, page: str) -> bool:

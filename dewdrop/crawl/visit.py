@@ -5,7 +5,7 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from dewdrop.crawl.controls import Control, Controls, Outcome, Shown
-from dewdrop.crawl.harm import Verdict, judge, post_shape
+from dewdrop.crawl.harm import Verdict, is_command, judge, post_shape
 from dewdrop.crawl.outcomes import Refused, status_problem
 from dewdrop.crawl.requests import BROWSER
 from dewdrop.model import Page, Problem, QueuedRequest, Reason
@@ -93,7 +93,7 @@ class Visit:
         assert self._controls
         # A server may keep count itself, and answer the same request with the next rows.
         self._acting, self._may_reuse, self._last_withheld = control, not is_repeat, ()
-        outcomes = await self._controls.act([control])
+        outcomes = await self._controls.act([control], False, not is_command(control.button))
         outcome = outcomes[0] if outcomes else Outcome([], [], stirred=True, moved=False)
         if outcome.forms and await self._post(*outcome.forms[0]):
             outcome.stirred = True
@@ -120,7 +120,7 @@ class Visit:
         """Where each leads, up to the first that stirs the page."""
         assert self._controls
         self._acting, self._may_reuse = controls[0], True
-        outcomes = await self._controls.act(controls, only_for_address=True)
+        outcomes = await self._controls.act(controls, True, not is_command(controls[0].button))
         if outcomes and outcomes[-1].stirred and not outcomes[-1].addresses:
             self._acting = controls[len(outcomes) - 1]
             await self.tab.settle(QUIET_SECONDS)
