@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean, median
 
 from dewdrop.learn.labels import marked_labels
+from dewdrop.learn.lists import Run
 from dewdrop.learn.samples import MIN_PAGES, Sample, Surroundings, mostly, share
 from dewdrop.learn.slots import Slots, find_slots
 from dewdrop.learn.study import Study, entry_samples, is_file
@@ -23,6 +24,7 @@ ESSAY, ESSAY_DISCOUNT = 800, 0.5  # A page of more characters, with no labelled 
 PLAIN_TEMPLATE = 10  # So many pages with no signs are the items if the site has nothing better.
 MIN_ENTRIES = 5  # Fewer, with no pages of their own, are a part of their page.
 COMPARED_PAIRS = 8
+LONGEST_NAME = 30  # Characters, of most people's names.
 
 
 @dataclass(eq=False)
@@ -43,7 +45,9 @@ class Candidate:
 
     @property
     def is_essay(self) -> bool:
-        return self.slots.labelled < 1 and self.length > ESSAY
+        labelled = (one for one in self.slots.columns if not one.slot.unlabelled and one is not self.slots.title)
+        stated = sum(len(value.text) for one in labelled for value in one.values) / len(self.pages)
+        return self.length > (ESSAY if self.slots.labelled < 1 else max(4 * ESSAY, 10 * stated))
 
     @cached_property
     def signs(self) -> float:
@@ -51,7 +55,7 @@ class Candidate:
         files = share(any(map(is_file, page.links())) for page in self.pages) if self.entries else study.file_share
         shown = UNLABELLED * min(slots.unlabelled, MAX_UNLABELLED) + max(PICTURE * slots.picture_share, FILE * files)
         stated = 0 if self.entries else DECLARED * study.declared_share + SEARCHED * self.searched_share
-        return min(slots.labelled, MAX_LABELLED) + stated + shown * (ESSAY_DISCOUNT if self.is_essay else 1)
+        return stated + (min(slots.labelled, MAX_LABELLED) + shown) * (ESSAY_DISCOUNT if self.is_essay else 1)
 
     @property
     def searched_share(self) -> float:
@@ -63,9 +67,11 @@ class Candidate:
 
     @cached_property
     def labels(self) -> set[str]:
-        return {
-            column.slot.label for column in self.slots.columns if not column.slot.unlabelled and column.fill >= 1 / 2
-        }
+        labels = {one.slot.label for one in self.slots.columns if not one.slot.unlabelled and one.fill >= 1 / 2}
+        return labels.difference(self.study.site.frame)
+
+    def shares_labels(self, other: "Candidate") -> bool:
+        return len(self.labels & other.labels) >= max(2, min(len(self.labels), len(other.labels)) / 2)
 
 
 def entry_candidate(study: Study, rule: Entries) -> Candidate:
@@ -74,16 +80,26 @@ def entry_candidate(study: Study, rule: Entries) -> Candidate:
     return Candidate(study, pages, slots, round(count * study.size / len(study.pages)), rule)
 
 
+def _has_entries(study: Study, run: Run) -> Candidate | None:
+    if median(entry.measure.length for entry in run.entries) > ESSAY:
+        first = entry_samples(study.pages[:1], run.rule())[0][:MIN_PAGES]
+        if not any(len(marked_labels(entry, study.site.frame)) >= 2 for entry in first):
+            return None  # They are the sections of a text.
+    entries = entry_candidate(study, run.rule())
+    is_prose = entries.is_essay or (entries.slots.labelled < 1 and entries.signs < 1 and entries.length > ESSAY / 4)
+    if entries.size < MIN_ENTRIES or entries.signs < UNLABELLED or is_prose:
+        return None
+    # A page with fields of its own is an item, and what it lists are its parts.
+    return None if len(Candidate(study, study.pages, study.slots, study.size).labels - entries.labels) >= 2 else entries
+
+
 def _candidate(study: Study) -> Candidate | None:
+    is_stated = study.declared_share >= 1 / 2 or share(page.is_searched for page in study.group.pages) >= 1 / 2
+    if not is_stated and study.is_long_list:
+        return None
+    if not is_stated and (run := study.unlinked_run) and (entries := _has_entries(study, run)):
+        return entries
     whole = Candidate(study, study.pages, study.slots, study.size)
-    is_stated = study.declared_share >= 1 / 2 or whole.searched_share >= 1 / 2
-    if (run := study.unlinked_run) and not is_stated:
-        entries = entry_candidate(study, run.rule())
-        # The host's own slots may be only its first entry's, so they must say more than the entries do.
-        is_record = len(whole.labels - entries.labels) >= 2
-        is_prose = entries.is_essay or (entries.slots.labelled < 1 and entries.signs < 1 and entries.length > ESSAY / 4)
-        if entries.size >= MIN_ENTRIES and entries.signs >= UNLABELLED and not is_record and not is_prose:
-            return entries
     has_own = study.slots.labelled >= 2 or study.slots.picture_share > 1 / 2 or is_stated
     if study.size < MIN_PAGES or study.group.pages[0].is_start or (study.is_list and not has_own):
         return None
@@ -100,8 +116,13 @@ def _reach(one: Candidate, other: Candidate, listed: bool = False) -> tuple[floa
 def _gathers(one: Candidate, other: Candidate) -> bool:
     """Whether one's pages are there to list the other's, as an album's, a person's or an issue's are."""
     (pages, each), (back, _) = _reach(one, other, listed=True), _reach(other, one)
-    if one.entries or other.entries or pages < 1 / 2 or one.slots.labelled >= other.slots.labelled + SURE:
+    if one.entries or other.entries or pages < 1 / 3 or one.slots.labelled >= other.slots.labelled + SURE:
         return False
+    if back < 1 / 2 and (run := one.study.main_list) and one.study.is_list and one.slots.picture_share < 1 / 2:
+        # The works that a person's page lists have longer titles than the people that a work's page lists have names.
+        lists_works = median(entry.measure.length for entry in run.entries) > LONGEST_NAME
+        if lists_works and one.slots.labelled < SURE + 1 and other.length > 2 * one.length:
+            return True
     if back < 1 / 2:
         return each >= 2 and other.size > one.size and other.signs >= max(POSSIBLE, RIVAL_SHARE * one.signs)
     back_pages, back_each = _reach(other, one, listed=True)
@@ -112,7 +133,7 @@ def _gathers(one: Candidate, other: Candidate) -> bool:
 
 def _is_part(one: Candidate, other: Candidate, studies: Sequence[Study]) -> bool:
     """Whether every way to one's pages is through the other's, which say more: they are its viewers or enlargements."""
-    if one.entries or other.entries or one.searched_share >= 1 / 2 or len(one.labels & other.labels) >= 2:
+    if one.entries or other.entries or one.searched_share >= 1 / 2 or one.shares_labels(other):
         return False
     is_record = other.signs > max(POSSIBLE, one.signs) or (
         other.study.declared_share >= 1 / 2 > one.study.declared_share
@@ -167,10 +188,14 @@ def _is_rival(one: Candidate, best: Candidate, chosen: Sequence[Candidate], stud
         # Beside items with pages of their own, rows are most often the same items again, or another matter.
         is_alike = bool(best.entries) and one.signs >= RIVAL_SHARE * best.signs
         return is_alike or (one.slots.labelled >= SURE and one.size > 2 * best.size)
-    if len(one.labels & best.labels) >= 2 or one.study.declared_share >= 1 / 2 <= best.study.declared_share:
+    if one.shares_labels(best) or one.study.declared_share >= 1 / 2 <= best.study.declared_share:
         return True
     # Pages about people, places and the like list the items, or are linked with them both ways.
-    if _reach(one, best, listed=True)[0] >= 1 / 2 or min(_reach(one, best)[0], _reach(best, one)[0]) >= 1 / 2:
+    if (
+        (one.study.is_list and one.study.main_list)
+        or _reach(one, best, listed=True)[0] >= 1 / 2
+        or min(_reach(one, best)[0], _reach(best, one)[0]) >= 1 / 2
+    ):
         return False
     is_record = one.slots.labelled >= SURE and one.length <= max(2 * ESSAY, 3 * best.length)
     if is_record or (one.searched_share >= 1 / 2 and one.signs >= RIVAL_SHARE * best.signs):
@@ -182,7 +207,8 @@ def _is_rival(one: Candidate, best: Candidate, chosen: Sequence[Candidate], stud
 def _is_lone_item(study: Study, chosen: Sequence[Candidate], studies: Sequence[Study]) -> bool:
     """For a page or two with no template to compare."""
     is_start = study.group.pages[0].is_start and len(studies) > 1
-    if study.size >= MIN_PAGES or is_start or (study.is_list and study.main_list):
+    is_essay = study.length > max([MIN_PAGES * one.length for one in chosen] or [math.inf]) and study.length > ESSAY
+    if study.size >= MIN_PAGES or is_start or is_essay or (study.is_list and study.main_list):
         return False
     labels = [marked_labels(page, study.site.frame) for page in study.pages]
     known = {label for candidate in chosen for label in candidate.labels}

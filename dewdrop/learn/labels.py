@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from dewdrop.extract.blocks import HEADINGS
@@ -18,6 +18,7 @@ from dewdrop.plan.values import MAX_LABEL, as_pattern, label_in
 STEADY_SHARE = 0.6  # Of the pages that have a place, so many have its commonest label.
 CONSTANT_SHARE = 0.95  # A place with one label on a page has the same one on nearly all.
 RARE_SHARE = 0.04  # An optional field's label is on at least this share of pages, and on two.
+MAX_JUDGED = 50  # Of a place's labels, so many show how it is marked.
 _MARKED = HEADINGS | {"dt", "th", "b", "strong", "label", "legend", "caption", "summary"}
 _INLINE = re.compile(rf"([^\W\d][^:：]{{0,{MAX_LABEL}}}?) ?(?::\s|：|:$)")
 
@@ -57,7 +58,7 @@ def _candidates(page: Sample) -> Iterator[Candidate]:
             if label_in(text := text_of(owner)) and (at == 0 or text[-1] in ":："):
                 if link_around(owner) is not None and text[-1] not in ":：":
                     continue
-                same = takewhile(lambda one: _holds_only(one), ancestry(owner)[:-2])
+                same = takewhile(_holds_only, ancestry(owner)[:-2])
                 outer = [*same][-1:]
                 element = outer[0].getparent() if outer else owner
                 if element.tag != "body":
@@ -143,7 +144,7 @@ def _labels_of(place: Place, pages: int, around: Surroundings) -> tuple[set[str]
     steady = {text for text, count in counts.items() if count >= STEADY_SHARE * len(by_page)}
     recurring = {text for text, count in counts.items() if count >= max(2, RARE_SHARE * pages)}
     own = [found for found in place.candidates if found.text not in framed]
-    is_marked = mostly(map(_is_marked, own[:50]))
+    is_marked = mostly(map(_is_marked, own[:MAX_JUDGED]))
     varied = {text for text in recurring if len(values[text]) > 1}
     if len(steady) > 1 or (is_marked and len(own) > 1.3 * len(by_page)):
         is_all = mostly(found.text in recurring for found in own) and bool(steady)
@@ -158,6 +159,33 @@ def _labels_of(place: Place, pages: int, around: Surroundings) -> tuple[set[str]
         return set(counts), bool(varied)
     labels = ends_in_colon | ({commonest} if is_constant and (is_marked or is_pair) else set())
     return labels, bool(labels & varied)
+
+
+def _returning(place: Place) -> set[str]:
+    """Labels that come round again within a page, with other values, are those of the things that it mentions."""
+    values: dict[str, dict[Sample, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for (page, text, _), found in groupby(place.candidates, lambda one: (one.page, one.text, _outer(one.element))):
+        values[text][page].add(_next_text(next(found).element))
+    return {text for text, pages in values.items() if share(len(own) > 1 for own in pages.values()) > 1 / 2}
+
+
+def _outer(label: Element) -> Element:
+    """What a label's row stands in."""
+    parent = label.getparent()
+    return parent if parent.getparent() is None else parent.getparent()
+
+
+def _heads_prose(place: Place, labels: set[Element]) -> bool:
+    """Whether its labels are run-in headings, as "Methods:" is, within the value of another label."""
+
+    def is_inside(found: Candidate) -> bool:
+        holders = ancestry(found.element)[1:3]
+        return any(one in labels for holder in holders for one in holder.itersiblings(*_MARKED, preceding=True))
+
+    some = place.candidates[:MAX_JUDGED]
+    return mostly(
+        len(_next_text(one.element)) > MAX_LABEL and one.element.tag not in BREAKS and is_inside(one) for one in some
+    )
 
 
 def _region(label: Element, labels: set[Element], holders: set[Element]) -> tuple[list[Element], bool]:
@@ -266,7 +294,8 @@ def _inline_labels(pages: Sequence[Sample], taken: set[Element], around: Surroun
         counts = Counter(label for _, label in {(page, label) for page, _, label, _ in found})
         steady = [label for label, count in counts.items() if count >= max(MIN_PAGES, len(pages) / 3)]
         lines = {line for *_, line in found}
-        if not steady or len(lines) == len(counts):
+        in_turn = [(page, label) for (page, label), _ in groupby(found, lambda one: (one[0], one[2]))]
+        if not steady or len(lines) == len(counts) or len(in_turn) > 1.5 * len(set(in_turn)):
             continue
         blocks: dict[Element, list[Element]] = defaultdict(list)
         for page, block, _, _ in found:
@@ -293,6 +322,7 @@ def labelled_slots(pages: Sequence[Sample], around: Surroundings) -> list[Labell
     labels = {one.element for place, texts in chosen for one in place.candidates if one.text in texts}
     holders = {one for label in labels for one in label.iterancestors()}
     for place, texts in chosen:
-        found += _slots_of(place, texts, labels, holders)
+        if (own := texts - _returning(place)) and not _heads_prose(place, labels):
+            found += _slots_of(place, own, labels, holders)
     values = {one for label in labels for one in _region(label, labels, holders)[0][:1] if label.tag in BREAKS}
     return found + list(_inline_labels(pages, labels | taken | values, around))

@@ -27,6 +27,15 @@ class Shown:
     canonical: str = ""
     translations: Sequence[int] = ()
     links: Sequence[int] = ()
+    is_page: bool = False
+    """The plan did not take it for an item, so it can only be an item's translation."""
+
+    @property
+    def neutral_address(self) -> str:
+        """Without the code of its own language."""
+        code = re.escape(self.language[:2].lower()) or "(?!)"
+        bare = re.sub(rf"(?:lang\w*=|locale=)?(?<![^\W_]){code}(?:[-_][a-z]{{2}})?(?![^\W_])", "", self.url.lower())
+        return re.sub(r"\W+", "/", bare).strip("/")
 
 
 class Merge(NamedTuple):
@@ -43,13 +52,12 @@ def _why_same(copy: Shown, item: Shown, key_of: Callable[[str], str]) -> str:
     are_languages = copy.language[:2].lower() != item.language[:2].lower() and copy.language and item.language
     if are_languages and (item.number in copy.translations or copy.number in item.translations):
         return "the site marks it as a translation"
-    if (
-        copy.files
-        and copy.files == item.files
-        and (are_languages or (is_linked and _differ_by_language(copy.url, item.url)))
-    ):
+    if are_languages and copy.neutral_address == item.neutral_address:
+        return "it has the same address in another language"
+    is_twin = are_languages or (is_linked and _differ_by_language(copy.url, item.url))
+    if copy.files and copy.files == item.files and is_twin and not copy.is_page:
         return "it shows the same files in another language"
-    if copy.title != item.title:
+    if copy.title != item.title or copy.is_page:
         return ""
     if copy.is_copy and is_linked and not item.is_copy:
         return "it shows the same item again, and the two are linked"
@@ -78,7 +86,13 @@ def _pairs(pages: Sequence[Shown]) -> Iterator[tuple[Shown, Shown]]:
     rank = {page.number: at for at, page in enumerate(pages)}
     alike: dict[object, list[Shown]] = defaultdict(list)
     for page in pages:
-        for mark in (page.title, page.files, (page.title, page.values), (page.title, page.canonical)):
+        for mark in (
+            page.title,
+            page.files,
+            (page.title, page.values),
+            (page.title, page.canonical),
+            page.neutral_address,
+        ):
             alike[mark] += [page] if mark else []
         for number in page.translations:
             if number in rank and number != page.number:
@@ -96,6 +110,7 @@ def find_merges(pages: Sequence[Shown], language: str, key_of: Callable[[str], s
         is_elsewhere = bool(page.canonical) and key_of(page.canonical) != key_of(page.url)
         is_foreign = page.language[:2].lower() != language[:2].lower() and bool(page.language)
         return (
+            page.is_page,
             page.is_copy,
             is_elsewhere,
             is_foreign,
@@ -107,7 +122,7 @@ def find_merges(pages: Sequence[Shown], language: str, key_of: Callable[[str], s
 
     merges: dict[int, Merge] = {}
     for item, copy in _pairs(sorted(pages, key=standing)):
-        if copy.number not in merges and (why := _why_same(copy, item, key_of)):
+        if copy.number not in merges and not item.is_page and (why := _why_same(copy, item, key_of)):
             merges[copy.number] = Merge(item.number, why)
     for number, merge in merges.items():
         while merge.into in merges:

@@ -12,6 +12,7 @@ from dewdrop.plan.apply import picture_address
 from dewdrop.plan.tree import Element, link_around
 
 ICON_PIXELS = 50
+MAX_PLAYED = 4  # A page that plays or views more shows other pages' items.
 
 
 class Picture(NamedTuple):
@@ -51,7 +52,9 @@ def find_pictures(pages: Sequence[Sample], around: Surroundings) -> tuple[str, f
     unlinked = [found for found in own if not mostly(one.target for one in found)]
     if len({one.page for found in unlinked for one in found}) > MIN_FILL * len(pages):
         own = unlinked
-    selects, weights = [], dict.fromkeys(pages, 0.0)
+    played = spread(page.played for page in pages)
+    weights = {page: float(0 < sum(played[url] < MIN_PAGES for url in page.played) <= MAX_PLAYED) for page in pages}
+    selects = []
     for found in own:
         by_page: dict[Element, list[Element]] = defaultdict(list)
         for one in found:

@@ -12,6 +12,7 @@ from dewdrop.plan.tree import Element, Line, lines_of, parse
 from dewdrop.plan.values import Resolve
 
 T = TypeVar("T", bound=Hashable)
+Thing = TypeVar("Thing")
 
 MIN_PAGES = 3  # What fewer pages share is chance.
 MIN_FILL = 0.15  # A place that fewer pages fill is part of their prose, and no slot.
@@ -27,6 +28,8 @@ class Sample:
     title: str = ""
     """Its <title>."""
     metadata: Sequence[Meta] = ()
+    played: Sequence[str] = ()
+    """The recordings, and what it hands to a viewer."""
     link_texts: set[str] = field(default_factory=set)
     """What links to it say."""
 
@@ -41,6 +44,11 @@ class Sample:
     @cached_property
     def resolve(self) -> Resolve:
         return resolver(self.root, self.url)
+
+    @cached_property
+    def size(self) -> int:
+        """How many elements it has, which is what searching it costs."""
+        return sum(1 for _ in self.root.iter())
 
     def links(self) -> list[str]:
         references = (
@@ -75,3 +83,13 @@ def mostly(flags: Iterable[object]) -> bool:
 def spread(pages: Iterable[Iterable[T]]) -> Counter[T]:
     """On how many pages each thing stands."""
     return Counter(thing for page in pages for thing in dict.fromkeys(page))
+
+
+def within_budget(things: Iterable[Thing], cost: Callable[[Thing], int], budget: int, least: int) -> list[Thing]:
+    """The first few, and as many more as the budget allows."""
+    taken, spent = [], 0
+    for thing in things:
+        taken.append(thing)
+        if (spent := spent + cost(thing)) >= budget and len(taken) >= least:
+            break
+    return taken

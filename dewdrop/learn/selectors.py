@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from dewdrop.learn.samples import within_budget
 from dewdrop.plan.tree import Element, ancestry, elements, select
 
 MAX_STEPS = 10  # An element that this many ancestors do not single out needs a position.
-MAX_EXAMPLES = 12  # Pages on which each candidate is tried.
+MAX_EXAMPLES, TRIED_ELEMENTS = 12, 6000  # Each candidate is tried on so many pages, or fewer if they are long.
 MAX_POSITION = 50  # An element further along than this is an entry of a list.
 NAMED_STEPS = 5  # Further out, a class may belong to one page or one section.
 _NAMING = ("id", "itemprop", "property")
@@ -123,7 +124,8 @@ def locate(examples: Sequence[Example]) -> str:
     """An XPath that finds all the wanted elements, and as few others as it can."""
     chains = [ancestry(element) for _, wanted in examples for element in wanted]
     levels = [list(dict.fromkeys(level)) for level in zip(*chains, strict=False)][:MAX_STEPS]
-    tried = [(root, set(wanted)) for root, wanted in examples[:MAX_EXAMPLES]]
+    some = within_budget(examples[:MAX_EXAMPLES], lambda example: sum(1 for _ in example[0].iter()), TRIED_ELEMENTS, 2)
+    tried = [(root, set(wanted)) for root, wanted in some]
 
     def written(steps: Sequence[str]) -> str:
         return "//" + "/".join(reversed(steps))

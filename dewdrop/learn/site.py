@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from dewdrop import urls
 from dewdrop.learn.kinds import Candidate, choose_kinds, entry_candidate
 from dewdrop.learn.overrides import overlay, override_for, side_of
-from dewdrop.learn.samples import MIN_PAGES, Sample, spread
+from dewdrop.learn.samples import MIN_PAGES, MOSTLY, Sample, spread, within_budget
 from dewdrop.learn.study import Site, Study
 from dewdrop.learn.templates import Group, Outline, address_shapes, group_pages, telling_paths
 from dewdrop.model import Doubt, digest
@@ -22,7 +22,7 @@ from dewdrop.plan.recognition import fits_address, recognise, target_of
 from dewdrop.plan.tree import text_of
 
 SAMPLED_PAGES = 40  # Of one template: enough to meet a field that one page in ten has.
-SAMPLED_CHARACTERS = 3_000_000  # Of one template's markup, once it has given a few pages.
+SAMPLED_ELEMENTS, LEAST_PAGES = 30_000, 6  # Of a template with long pages, fewer are taken.
 MAX_TEMPLATES = 120  # Smaller groups than these are no part of the plan, and count as pages.
 MAX_EXCEPTIONS = 500
 STRAY_LIKENESS = 0.3  # A page in the items' own list, at an address like theirs, needs little more.
@@ -48,16 +48,14 @@ def _sample(group: Group, load: Loader, language: str) -> list[Sample]:
     """The same pages whatever the order of crawling, and mostly the same when the site grows."""
     # Among its translations, a template's own words would seem to vary.
     own = [page for page in group.pages if page.language == language]
-    own = own if len(own) >= max(MIN_PAGES, len(group.pages) / 4) else group.pages
+    if len(own) < max(MIN_PAGES, len(group.pages) / 4):
+        ((usual, count),) = Counter(page.language for page in group.pages).most_common(1)
+        own = [page for page in group.pages if page.language == usual or count < max(MIN_PAGES, len(group.pages) / 3)]
     chosen = heapq.nsmallest(SAMPLED_PAGES, own, key=lambda page: digest(target_of(page.url)))
-    pages: list[Sample] = []
-    for outline in chosen:
-        if len(pages) < MIN_PAGES or sum(len(page.markup) for page in pages) < SAMPLED_CHARACTERS:
-            pages.append(load(outline))
-    return pages
+    return within_budget(map(load, chosen), lambda page: page.size, SAMPLED_ELEMENTS, LEAST_PAGES)
 
 
-def _frame(samples: Sequence[Sequence[Sample]]) -> set[str]:
+def _frame(samples: Sequence[Sequence[Sample]], starts: Sequence[Sequence[Sample]]) -> set[str]:
     """The lines, links and pictures that the pages of most templates have."""
 
     def steady(pages: Sequence[Sample]) -> list[str]:
@@ -78,7 +76,12 @@ def _frame(samples: Sequence[Sequence[Sample]]) -> set[str]:
     for pages in samples:
         weights.update(dict.fromkeys(steady(pages), len(pages)))
     enough = sum(map(len, samples)) / 2
-    return {text for text, count in counts.items() if count >= max(2, len(samples) / 2) and weights[text] > enough}
+    at_start = {text for pages in starts for text in steady(pages)}
+    return {
+        text
+        for text, count in counts.items()
+        if count >= max(2, len(samples) * (0.4 if text in at_start else MOSTLY)) and weights[text] > enough
+    }
 
 
 def _adopt_strays(
@@ -106,7 +109,8 @@ def _adopt_strays(
 def _studies(groups: Sequence[Group], load: Loader, site_of: Callable[[set[str]], Site]) -> list[Study]:
     language = next((group.pages[0].language for group in groups if group.pages[0].is_start), "")
     samples = [_sample(group, load, language) for group in groups[:MAX_TEMPLATES]]
-    site = site_of(_frame(samples))
+    starts = [pages for group, pages in zip(groups, samples, strict=False) if group.pages[0].is_start]
+    site = site_of(_frame(samples, starts))
     return [Study(group, pages, site) for group, pages in zip(groups, samples, strict=False)]
 
 

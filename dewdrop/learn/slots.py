@@ -40,7 +40,8 @@ class Slots:
     @property
     def labelled(self) -> float:
         """How many labelled fields a page fills, on average, besides its title."""
-        return sum(one.fill for one in self.columns if one is not self.title and not one.slot.unlabelled)
+        own = (one for one in self.columns if one is not self.title and not one.slot.unlabelled)
+        return sum(one.fill for one in own if one.has_company or len(set(one.texts.values())) > 1)
 
     @property
     def unlabelled(self) -> float:
@@ -51,6 +52,11 @@ def find_slots(pages: Sequence[Sample], around: Surroundings) -> Slots:
     labels = labelled_slots(pages, around)
     labelled = [Column(one.slot, pages, None, one.has_company) for one in labels if not one.slot.labels]
     labelled = [column for column in labelled if column.cells and not _heads_title(column)]
+    labelled = [
+        one
+        for one in labelled
+        if not all(value.text in around.frame for value in one.values) or one.slot.label not in around.frame
+    ]
     unlabelled = unlabelled_columns(pages, labelled, {label for one in labels for label in one.labels}, around)
     for column in labelled:
         column.slot.term = label.term if (label := read_label(column.slot.label)) else ""
@@ -78,9 +84,9 @@ def _telling(columns: Sequence[Column], title: Column | None) -> list[Column]:
 
     def cites(column: Column) -> bool:
         titles = title.texts if title else {}
-        return mostly(
-            "://" in text and letters(titles.get(page, "\0")) in letters(text) for page, text in column.texts.items()
-        )
+        texts = ((text, letters(titles.get(page, ""))) for page, text in column.texts.items())
+        is_plain = not column.slot.term and not column.slot.unlabelled
+        return mostly(name and name in letters(text) and (is_plain or "://" in text) for text, name in texts)
 
     own = sorted((one for one in columns if one is not title and not cites(one)), key=lambda one: one.position)
     kept = [*filter(None, [title]), *(column for column in own if not column.slot.unlabelled)]

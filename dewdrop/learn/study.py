@@ -19,7 +19,8 @@ from dewdrop.plan.entries import entries_of, groups_of
 from dewdrop.plan.model import Entries, Slot, Template
 from dewdrop.plan.tree import Element, Line, ancestry
 
-SAMPLED_ENTRIES = 60
+SAMPLED_ENTRIES, SAMPLED_CHARACTERS = 60, 150_000
+LONG_LIST = 10  # Entries: more than an item has neighbours or subjects.
 INTRODUCTION = 300  # Characters. A list with more words of its own is a page worth keeping.
 TEASER = 1200  # Characters. A longer entry is a section of an essay, though it has a link.
 _WORK = re.compile(
@@ -47,7 +48,11 @@ def entry_samples(pages: Sequence[Sample], rule: Entries) -> tuple[list[Sample],
     """Some of these pages' entries, each as a page, and how many there are in all."""
     found = [(page.url, entry.markup) for page in pages for entry in entries_of(page.root, rule)]
     distinct = list({markup: url for url, markup in found}.items())
-    return [Sample(url, markup) for markup, url in distinct[:: 1 + len(distinct) // SAMPLED_ENTRIES]], len(distinct)
+    length = sum(len(markup) for markup, _ in distinct)
+    step = 1 + max(
+        len(distinct) // SAMPLED_ENTRIES, min(length // SAMPLED_CHARACTERS, len(distinct) // (4 * MIN_PAGES))
+    )
+    return [Sample(url, markup) for markup, url in distinct[::step]], len(distinct)
 
 
 @dataclass(eq=False)
@@ -71,6 +76,12 @@ class Study:
     @cached_property
     def slots(self) -> Slots:
         return find_slots(self.pages, self.around) if len(self.pages) >= MIN_PAGES else Slots()
+
+    @property
+    def is_long_list(self) -> bool:
+        """Whether it is so plainly a list that its slots need not be found."""
+        entries = len(self.main_list.entries) / len(self.pages) if self.main_list else 0
+        return entries >= LONG_LIST and self.listed_share > 0.9 and self.is_list
 
     @cached_property
     def boilerplate(self) -> Collection[str]:
@@ -225,10 +236,11 @@ class Study:
 
     def total(self, rule: Entries | None) -> Slot | None:
         entries = {page: groups_of(page.root, rule) for page in self.pages} if rule else self.list_entries
+        is_listing = bool(rule) or self.is_list or self.listed_share > 1 / 3
         has_form = {page for page in self.pages if next(page.root.iter("form"), None) is not None}
         counted = {
             page: groups
             for page, groups in entries.items()
-            if groups or (page in has_form and self.length <= 2 * INTRODUCTION)
+            if (groups and is_listing) or (page in has_form and self.length <= 2 * INTRODUCTION)
         }
         return find_total(counted, self.site.frame)

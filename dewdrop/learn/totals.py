@@ -16,7 +16,7 @@ from dewdrop.plan.values import as_pattern, numbers_in
 
 MAX_LINE = 120  # Characters. A longer line is prose, whose numbers may count anything.
 NEARBY_LINES = 12  # Sorting, paging and view controls may stand between a list and its total.
-LONE_WORDS = 8  # With no list beside it, a total stands in a line of fewer words.
+MAX_WORDS, MAX_NUMBERS = 12, 3  # As in "Page 1 of 3: 60 records found". With no list beside it, a total stands alone.
 _NUMBERS = r"\d[\d,.'’]*(?: \d{3})*"
 _DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}|\d:\d\d")
 _SET_OFF = re.compile(r"[(\[][^)\]]*\d[^)\]]*[)\]]|[:：=] ?\d[\d,.]*$|\d ?[^\W\d]")
@@ -37,8 +37,8 @@ def count_in(text: str, entries: int) -> Count | None:
             if first <= last <= total and last - first + 1 == entries and ((first - 1) % entries == 0 or last == total):
                 return Count(total, True)
     largest = max(numbers)
-    is_short = len(numbers) == 1 and text.count(" ") < LONE_WORDS
-    if largest < max(1, entries) or not _SET_OFF.search(text) or not (entries or is_short):
+    is_short = text.count(" ") < MAX_WORDS and len(numbers) <= (MAX_NUMBERS if entries else 1)
+    if largest < max(1, entries) or not _SET_OFF.search(text) or not is_short:
         return None
     # A year counts only where it opens its line, as in "1923 photographs", or is the number of entries.
     is_year = YEAR.fullmatch(str(largest)) and str(largest) in text

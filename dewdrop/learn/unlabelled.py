@@ -9,13 +9,14 @@ from statistics import fmean, median
 from dewdrop.extract.blocks import HEADINGS
 from dewdrop.learn import terms
 from dewdrop.learn.columns import OPENING, Column
-from dewdrop.learn.samples import MIN_FILL, MOSTLY, Sample, Surroundings, mostly, spread
+from dewdrop.learn.samples import MIN_FILL, MOSTLY, Sample, Surroundings, mostly, spread, within_budget
 from dewdrop.learn.selectors import locate, naming_classes, path_of
 from dewdrop.metadata.stated import letters
 from dewdrop.plan.model import Slot
 from dewdrop.plan.tree import BREAKS, Element, Line, Piece, ancestry, has_words, lines_of, select
 
 MAX_LINES = 8  # More lines in one place are prose or a list, and not a field each.
+SEARCHED_ELEMENTS, LEAST_PLACES = 700_000, 8  # The places most often filled are tried, fewer on long pages.
 LONG_DESCRIPTION = 2500  # Characters. Of longer prose, the first paragraph describes the item.
 JOINING_WORD = len("and")  # So much may stand between the named parts of one line.
 NEARBY = 0.15  # Of a page's length. Two places this close, never filled together, are one slot in two forms.
@@ -50,6 +51,12 @@ def _is_place(element: Element) -> bool:
     return element.tag in BREAKS or element.tag in ("time", "b", "strong") or bool(element.get("class"))
 
 
+def _leads_to_sibling(page: Sample, line: Line, around: Surroundings) -> bool:
+    links, rest = line.links()
+    targets = (page.resolve(link.get("href")) or "" for _, link in links if link.get("href")[0] != "#")
+    return len(rest.strip()) < len(line.text) / 2 and any(url != page.url and around.is_sibling(url) for url in targets)
+
+
 def _free_lines(
     pages: Sequence[Sample], labelled: Sequence[Column], labels: set[Element], around: Surroundings
 ) -> Iterator[tuple[Sample, Element, Line]]:
@@ -68,7 +75,7 @@ def _free_lines(
             if owners and not is_used and not any(re.match(pattern, line.text) for pattern in patterns):
                 for holder, part in _parts(line):
                     place = next(filter(_is_place, ancestry(holder)), holder)
-                    if part.text not in said or place.tag in HEADINGS:
+                    if (part.text not in said or place.tag in HEADINGS) and not _leads_to_sibling(page, part, around):
                         yield page, place, part
 
 
@@ -90,14 +97,16 @@ def _columns_at(found: Holders, pages: Sequence[Sample]) -> Iterator[Column]:
         yield whole
     elif is_prose or (usual == 1 and is_steady and len(holders) == len(found)):
         yield whole.like(join=True) if median(map(len, whole.texts.values() or [""])) <= LONG_DESCRIPTION else first
-    elif median(counts) <= 2 * MAX_LINES:
+    elif usual <= MAX_LINES and (is_steady or max(counts) <= MAX_LINES):
         yield from (whole.like(line=at + 1) for at in range(min(MAX_LINES, usual if is_steady else max(counts))))
 
 
 def _merged(places: list[Holders], pages: Sequence[Sample]) -> list[Column]:
     """Hand-written pages set one field out in several ways. Such places are close, and never filled together."""
     columns: list[Column] = []
-    for found in sorted(places, key=len, reverse=True):
+    cost = sum(page.size for page in pages)
+    likeliest = sorted(places, key=lambda found: (-len(found), sum(map(len, found.values()))))
+    for found in within_budget(likeliest, lambda _: cost, SEARCHED_ELEMENTS, LEAST_PLACES):
         for column in _columns_at(found, pages):
             twin = next((at for at, other in enumerate(columns) if _complement(column, other)), None)
             if twin is not None:
@@ -133,14 +142,14 @@ def _split_dates(column: Column) -> list[Column]:
 
 
 def _only_counts(column: Column) -> bool:
-    """Whether it is a sentence in which only the numbers vary, as a time stamp or "Item 3 of 60" is."""
-    wording, count = Counter(re.sub(r"\d+", "0", text) for text in column.texts.values()).most_common(1)[0]
-    is_sentence = len(re.findall(r"[^\W\d]{3,}", wording)) > 2 or re.search(r"[^\W\d]{3}.*0 [^\W\dx]+ 0$", wording)
-    return (
-        count >= 0.9 * len(column.texts)
-        and bool(is_sentence)
-        and not mostly(letters(text) in letters(page.title) for page, text in column.texts.items())
-    )
+    """Whether it is a sentence in which only the numbers vary, as a time stamp is, or a position such as "3 of 60"."""
+    texts = column.texts
+    wording, count = Counter(re.sub(r"\d+", "0", text) for text in texts.values()).most_common(1)[0]
+    numbers = [list(map(int, re.findall(r"\d{1,9}", text))) for text in texts.values()]
+    is_position = all(len(pair) == 2 and pair[0] <= pair[1] == numbers[0][-1] for pair in numbers)
+    is_title = mostly(letters(text) in letters(page.title) for page, text in texts.items())
+    is_sentence = len(re.findall(r"[^\W\d]{3,}", wording)) > 2
+    return count >= 0.9 * len(texts) and (is_sentence or is_position) and not is_title
 
 
 def unlabelled_columns(
@@ -158,7 +167,8 @@ def unlabelled_columns(
         is_free = mostly(
             text in free[page] or (column.slot.join and text.startswith(tuple(free[page]))) for page, text in openings
         )
-        return is_free and column.fill >= MIN_FILL and len(set(column.texts.values())) > 1 and not _only_counts(column)
+        varies = len({value.text for value in column.values}) > 1 and len(set(column.texts.values())) > 1
+        return is_free and varies and column.fill >= MIN_FILL and not _only_counts(column)
 
     columns = _merged([found for found in places.values() if len(found) >= max(2, MIN_FILL / 2 * len(pages))], pages)
     return [part for column in columns if is_slot(column) for part in _split_dates(column)]

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
 from typing import Any, NamedTuple
 
-from dewdrop.extract.blocks import BLOCKS
 from dewdrop.plan.model import Slot
-from dewdrop.plan.tree import Element, Line, ancestry, elements, has_words, lines_of, select, text_of
+from dewdrop.plan.tree import Element, Line, elements, has_words, lines_of, select, text_of
 
 MAX_LABEL, MAX_LABEL_WORDS = 70, 10  # MARC's "Name of publisher, distributor, etc." fits with room to spare.
 LINKED_VALUE = 120  # Characters. A longer value is not about its one link.
@@ -53,19 +51,17 @@ def _linked(line: Line, resolve: Resolve) -> Iterator[Value]:
 
 
 def values_in(nodes: list[Any], slot: Slot, resolve: Resolve = lambda reference: None) -> list[Value]:
-    lines = [line for line in lines_of(nodes) if has_words(line.text) or slot.term == "title"]
+    if slot.term == "title" and not (slot.line or slot.match or slot.join or slot.split):
+        # A long title is often broken into lines.
+        runs = (
+            [nodes] if any(isinstance(node, str) and has_words(node) for node in nodes) else [[node] for node in nodes]
+        )
+        titles = (" ".join(line.text for line in lines_of(run)).strip(_MARKS) for run in runs)
+        return [Value(title) for title in titles if title]
+    lines = [line for line in lines_of(nodes) if has_words(line.text)]
     if slot.line:
         lines = lines[slot.line - 1 : slot.line] if slot.line > 0 else lines[slot.line :][: len(lines) >= -slot.line]
-    if slot.term == "title" and not (slot.line or slot.match):
-        # A long title is often broken into lines.
-        blocks = groupby(
-            lines,
-            lambda line: next(
-                one for one in ancestry(line.pieces[0][1]) if one.tag in BLOCKS or one.getparent() is None
-            ),
-        )
-        values = [Value(" ".join(line.text for line in block)) for _, block in blocks]
-    elif slot.join:
+    if slot.join:
         values = [Value(" ".join(line.text for line in lines))] if lines else []
     elif slot.match or slot.split:
         values = [Value(line.text) for line in lines]

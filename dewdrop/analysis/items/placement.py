@@ -138,13 +138,13 @@ def _claim_files(
             if not record or not now or now.copy_of or now.part_of or claims[number] > MAX_CLAIMS or record.is_start:
                 continue
             is_page, is_view = record.media_type == "text/html", is_beneath(record.url, item.url)
-            if (is_page and (now.kind == RecordKind.ITEM or now.left_out)) or number in parted:
+            if (is_page and (now.kind == RecordKind.ITEM or (now.left_out and not is_view))) or number in parted:
                 continue
             is_viewer = is_page and (record.length <= VIEWER_TEXT or record.title == item.title)
             if is_viewer or (is_data(record.media_type) and (is_view or record.media_type == MANIFEST)):
                 _attach(record, item.number, placed, "it is the item's viewer, or the item in another format")
                 # The list grows as it is read, so that what a viewer shows is claimed too.
                 waiting += [file for file in record.files if file not in waiting]
-            elif is_view or not is_page:
+            elif (is_view and not now.left_out) or not is_page:
                 placed[number] = Placement(RecordKind.FILE, part_of=item.number)
                 placed[item.number].parts.append(number)

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 from dewdrop import urls
 from dewdrop.extract.markup import as_markup
+from dewdrop.extract.media import DESCRIBED_BY
 from dewdrop.extract.strings import decode
 from dewdrop.learn.samples import Sample
 from dewdrop.model import FoundBy, Page
@@ -82,4 +83,7 @@ class SitePages:
     def sample(self, number: int) -> Sample:
         stored = self.get(number)
         assert stored
-        return Sample(stored.url, self.views(stored)[0], stored.document.title, stored.document.metadata)
+        document = stored.document
+        played = [media.url for media in document.media if media.tag != "img"]
+        played += [link.url for link in document.links if link.rel == DESCRIBED_BY]
+        return Sample(stored.url, self.views(stored)[0], document.title, document.metadata, played)

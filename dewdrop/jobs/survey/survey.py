@@ -8,7 +8,7 @@ import msgspec
 
 from dewdrop import urls
 from dewdrop.extract.iiif import COLLECTION, MANIFEST
-from dewdrop.extract.media import is_document, named_type
+from dewdrop.extract.media import DESCRIBED_BY, is_document, named_type
 from dewdrop.extract.strings import decode
 from dewdrop.extract.xml import OAI_RECORD
 from dewdrop.jobs.survey.doubts import broken_links
@@ -187,8 +187,15 @@ class _Survey:
         self._longest = max(self._longest, len(document.blocks) + len(document.media))
         self._language = document.language if stored.number in self._ways_in and not self._language else self._language
         self._ways_in.update([stored.number] if findings.kind == TemplateKind.LIST or findings.links else [])
-        if (is_item or findings.kind == TemplateKind.COPY) and not (correction and correction.is_distinct):
+        is_foreign = findings.kind == TemplateKind.PAGE and document.language[:2].lower() not in (
+            "",
+            self._language[:2].lower(),
+        )
+        if (is_item or is_foreign or findings.kind == TemplateKind.COPY) and not (
+            correction and correction.is_distinct
+        ):
             self._shown.append(self._shown_by(stored, findings))
+            self._shown[-1].is_page = is_foreign and not is_item
         self._note_list(stored.url, findings, entries)
         _count(self._result, template, stored.number, len(entries) + is_item)
 
@@ -211,7 +218,8 @@ class _Survey:
     def _shown_by(self, stored: Stored, findings: Findings) -> Shown:
         document, number_of = stored.document, self._pages.number_of
         pictures = [media.url for media in document.media] if findings.pictures is None else findings.pictures
-        files = [link.url for link in document.links if link.tag == "a" and is_document(named_type(link.url))]
+        files = [link.url for link in document.links if link.rel == DESCRIBED_BY or is_document(named_type(link.url))]
+        files += [media.url for media in document.media if media.tag != "img"]
         translations = (
             link.url
             for link in document.links
@@ -239,7 +247,9 @@ class _Survey:
             page.files -= common
         merges = find_merges(self._shown, self._language, urls.key_of)
         # A page of a template of copies is an item itself if nothing else shows that item.
-        self._kinds |= {page.number: RecordKind.ITEM for page in self._shown} | dict.fromkeys(merges, RecordKind.PAGE)
+        self._kinds |= {page.number: RecordKind.ITEM for page in self._shown if not page.is_page} | dict.fromkeys(
+            merges, RecordKind.PAGE
+        )
         self._items.update(number for number, kind in self._kinds.items() if kind == RecordKind.ITEM)
         return merges
 
