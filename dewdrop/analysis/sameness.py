@@ -8,9 +8,9 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from dewdrop.analysis.duplicates import SHORT_WORDS, comparable, similarity, steady_lines
+from dewdrop.extract.media import picture_identity
 from dewdrop.metadata.stated import DATE_TERMS, letters
 from dewdrop.model import FileRole, RecordFile, StatedField
-from dewdrop.urls import identity
 
 COPY_SIMILARITY = 90
 DOUBTFUL_ROW, DOUBTFUL_PAGE = 60, 75  # Scores of `likeness` from which a newcomer may be an edited record.
@@ -36,7 +36,7 @@ class Features(NamedTuple):
     @property
     def pictures(self) -> set[str]:
         shown = (file for file in self.files if file.role != FileRole.TEXT)
-        return {identity(file.url) for file in shown}
+        return {picture_identity(file.url) for file in shown}
 
 
 def _conflict(one: set[str], other: set[str]) -> bool:

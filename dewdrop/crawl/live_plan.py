@@ -4,12 +4,17 @@ from time import monotonic
 
 from dewdrop.model import Document, Progress
 from dewdrop.plan.apply import kind_of
-from dewdrop.plan.model import TemplateKind
+from dewdrop.plan.model import Template, TemplateKind
 from dewdrop.plan.recognition import paths_of, predict, recognise
 from dewdrop.store.workspace import Workspace
 
 FIRST_RECORDS = 12  # A home page, a list, and enough items to compare.
 COUNT_SECONDS = 1  # The items are counted for the line of progress this often.
+LEAST_LINKS = 3
+
+
+def _lists(template: Template) -> bool:
+    return bool(template.entries) or (template.kind == TemplateKind.LIST and bool(template.links))
 
 
 class LivePlan:
@@ -32,8 +37,17 @@ class LivePlan:
     def kind(self, url: str, document: Document) -> TemplateKind:
         return kind_of(self.plan, recognise(self.plan, url, paths_of(document)), url)
 
-    def expected_kinds(self, url: str) -> set[TemplateKind]:
-        return {kind_of(self.plan, template, url) for template in predict(self.plan, url)}
+    def is_list(self, url: str, document: Document) -> bool:
+        """An early plan may be wrong, so this asks for a template with real entries, and a page with many links."""
+        template = recognise(self.plan, url, paths_of(document))
+        return bool(template and _lists(template)) and sum(link.tag == "a" for link in document.links) >= LEAST_LINKS
+
+    def expects_list(self, url: str) -> bool:
+        templates = predict(self.plan, url)
+        return bool(templates) and all(map(_lists, templates))
+
+    def expects_item(self, url: str) -> bool:
+        return any(kind_of(self.plan, template, url) == TemplateKind.ITEM for template in predict(self.plan, url))
 
     def items(self) -> int:
         return self._workspace.plans.count_items() + self.survey.entries

@@ -29,6 +29,7 @@ _HANDED = re.compile(
 _ADDRESS_END = re.compile(r"""(?:^|["'=])((?:https?:|\.{0,2}\\?/|\w)[^\s"'<>=(){}]*)$""")
 _ONE_PICTURE = re.compile(r"""type["']?\s*:\s*["']image["']\s*,\s*["']?url["']?\s*:\s*["']([^"']+)""")
 _IIIF_IMAGE = re.compile(r"(.+)/(?:full|square|[\d,]+)/(?:full|max|[\d,!^]+|pct:[\d.]+)/0/((?:default|native)\.\w+)")
+_SIZE_FOLDER = re.compile(r"thumb|small|medium|large|full|orig|preview|square|\d\dx\d", re.I)
 _LOOK_BACK = 500  # Characters: room for a long address.
 
 # The machine's own table differs from one machine to the next.
@@ -137,3 +138,10 @@ def picture_name(url: str) -> str:
     match = _IIIF_IMAGE.fullmatch(url)
     name = (match[1] if match else url).rpartition("/")[2]
     return name if "?" in name else name.rpartition(".")[0] or name
+
+
+def picture_identity(url: str) -> str:
+    """Its name and folders, but for those named after a size. Two books may each have a `page1.jpg`."""
+    match = _IIIF_IMAGE.fullmatch(url)
+    folders = urlsplit(match[1] if match else url).path.split("/")[:-1]
+    return "/".join([*(folder for folder in folders if not _SIZE_FOLDER.search(folder)), picture_name(url)])

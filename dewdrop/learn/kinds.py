@@ -26,6 +26,9 @@ MIN_ENTRIES = 5  # Fewer, with no pages of their own, are a part of their page.
 COMPARED_PAIRS = 8
 LONGEST_NAME = 30  # Characters, of most people's names.
 
+Loader = Callable[[str], Sample | None]
+"""Gives the stored page at an address."""
+
 
 @dataclass(eq=False)
 class Candidate:
@@ -150,27 +153,29 @@ def _is_part(one: Candidate, other: Candidate, studies: Sequence[Study]) -> bool
     return is_reached
 
 
-def _shows_again(one: Candidate, other: Candidate, load: Callable[[str], Sample | None]) -> bool:
-    """Whether one's pages, each linked with one of the other's, have its title and next to nothing that it lacks."""
-    out, back = one.study.leads_to.get(other.study.group, {}), other.study.leads_to.get(one.study.group, {})
-    pairs = [(page, load(url)) for page, urls in list(out.items())[:COMPARED_PAIRS] if len(urls) == 1 for url in urls]
-    pairs = pairs or [
-        (load(url), page) for page, urls in list(back.items())[:COMPARED_PAIRS] if len(urls) == 1 for url in urls
-    ]  # type: ignore[misc]
+def _linked_pairs(one: Candidate, other: Candidate, load: Loader) -> list[tuple[Sample, Sample]]:
+    """Some of one's pages, each with the only one of the other's that it links to."""
+    linked = one.study.leads_to.get(other.study.group, {}).items()
+    only = [(page, url) for page, urls in linked if len(urls) == 1 for url in urls][:COMPARED_PAIRS]
+    return [(page, target) for page, url in only if (target := load(url))]
 
-    def is_copy(copy: Sample, original: Sample) -> bool:
-        said = letters(" ".join(line.text for line in original.lines))
-        own = [letters(line.text) for line in copy.lines if line.text not in one.study.boilerplate]
-        return sum(len(text) for text in own if text in said) >= 0.9 * max(1, sum(map(len, own)))
 
-    found = [is_copy(copy, original) for copy, original in pairs if copy and original]
-    ranks = [
-        (candidate.size, -len(candidate.study.group.family), -candidate.pages[0].url.count("/"))
-        for candidate in (one, other)
-    ]
-    is_lesser = one.length < other.length / 2 or (ranks[0] < ranks[1] and other.length >= one.length / 2)
-    is_single = one.size <= 1.2 * other.size and not one.study.main_list and not one.entries and not other.entries
-    return len(found) >= MIN_PAGES and mostly(found) and is_single and is_lesser
+def _adds_nothing(page: Sample, study: Study, other: Sample) -> bool:
+    said = letters(" ".join([other.title, *(line.text for line in other.lines)]))
+    own = [letters(line.text) for line in page.lines if line.text not in study.boilerplate]
+    return sum(len(text) for text in own if text in said) >= 0.9 * max(1, sum(map(len, own)))
+
+
+def _shows_again(one: Candidate, other: Candidate, load: Loader) -> bool:
+    """Whether one's pages, each linked with one of the other's, have next to nothing that it lacks."""
+    if one.entries or other.entries or one.size > 1.2 * other.size or one.study.main_list:
+        return False
+    pairs = _linked_pairs(one, other, load) or [pair[::-1] for pair in _linked_pairs(other, one, load)]
+    if len(pairs) < MIN_PAGES or not mostly(_adds_nothing(copy, one.study, page) for copy, page in pairs):
+        return False
+    # Where each says all that the other does, the item is the one at the shorter address.
+    ranks = [(-len(each.study.group.family), each.size, each.study.group.family) for each in (one, other)]
+    return ranks[0] < ranks[1] or not mostly(_adds_nothing(page, other.study, copy) for copy, page in pairs)
 
 
 def _share_a_list(one: Study, chosen: Sequence[Candidate], studies: Sequence[Study]) -> bool:
@@ -221,7 +226,7 @@ def _is_lone_item(study: Study, chosen: Sequence[Candidate], studies: Sequence[S
 
 
 def choose_kinds(
-    studies: Sequence[Study], ruled: Mapping[Study, Candidate | TemplateKind], load: Callable[[str], Sample | None]
+    studies: Sequence[Study], ruled: Mapping[Study, Candidate | TemplateKind], load: Loader
 ) -> tuple[dict[Study, Candidate | TemplateKind], dict[Study, Candidate]]:
     """A candidate for each template that holds items, and a kind for each other; and those that came close.
 

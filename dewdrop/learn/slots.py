@@ -28,7 +28,7 @@ class Slots:
     columns: list[Column] = field(default_factory=list)
     title: Column | None = None
     other_labels: list[Slot] = field(default_factory=list)
-    """They read the labels that the sampled pages did not have."""
+    """They read the labels that the sampled pages did not have, and name those to leave."""
     pictures: str | None = None
     picture_share: float = 0
     ignored_tags: list[str] = field(default_factory=list)
@@ -50,8 +50,8 @@ class Slots:
 
 def find_slots(pages: Sequence[Sample], around: Surroundings) -> Slots:
     labels = labelled_slots(pages, around)
-    labelled = [Column(one.slot, pages, None, one.has_company) for one in labels if not one.slot.labels]
-    labelled = [column for column in labelled if column.cells and not _heads_title(column)]
+    every = [Column(one.slot, pages, None, one.has_company) for one in labels if not one.slot.labels]
+    labelled = [column for column in every if column.cells and not _heads_title(column)]
     labelled = [
         one
         for one in labelled
@@ -65,6 +65,10 @@ def find_slots(pages: Sequence[Sample], around: Surroundings) -> Slots:
     if (title := found.title) and title.slot.term != "title":
         title.slot.term, title.slot.inferred = "title", True
     found.columns = _telling(columns, title)
+    if found.other_labels:
+        kept = {column.slot.label for column in found.columns}
+        left = dict.fromkeys(column.slot.label for column in every if column.cells and column.slot.label not in kept)
+        found.other_labels += [Slot(label=label, omit=True) for label in left]
     _infer_terms(found.columns, pages)
     _name(found.columns)
     found.ignored_tags = _posting_tags(found.columns, pages)

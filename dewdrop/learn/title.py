@@ -81,4 +81,7 @@ def choose_title(columns: Sequence[Column], pages: Sequence[Sample]) -> Column |
         return best
     is_heading = best and _prominence(best) > 0.9 and best.fill > 0.9 and best.variety > 1 / 2
     tag = None if is_heading else _from_title_tag(pages)
-    return tag if tag and not mostly(map(terms.is_code, tag.texts.values())) else best
+    if tag and not mostly(map(terms.is_code, tag.texts.values())):
+        return tag
+    # A plain first line is the title only where pages have no <title> of their own.
+    return best if best and (_prominence(best) or len({page.title for page in pages}) == 1) else None

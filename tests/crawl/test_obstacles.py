@@ -175,7 +175,7 @@ def test_a_capped_list_and_a_form_left_unsearched_are_gaps(serve, tmp_path):
     listing = html("All", f"<p>Showing 1 to 10 of 300</p>{archive.entries(archive.items[:10])}")
     site = serve({**archive.pages, "/": lambda hit: archive.home(hit) + links("/all"), "/all": listing})
     crawl(site, tmp_path, "--forms", "off")
-    assert gaps(tmp_path) == {"form-not-searched": 1, "capped-list": 288}
+    assert gaps(tmp_path) == {"form-not-searched": 1, "capped-list": 290}
 
 
 def unmeasured(*bodies, head=b""):

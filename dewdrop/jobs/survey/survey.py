@@ -8,7 +8,7 @@ import msgspec
 
 from dewdrop import urls
 from dewdrop.extract.iiif import COLLECTION, MANIFEST
-from dewdrop.extract.media import DESCRIBED_BY, is_document, named_type
+from dewdrop.extract.media import DESCRIBED_BY, is_document, named_type, picture_identity
 from dewdrop.extract.strings import decode
 from dewdrop.extract.xml import OAI_RECORD
 from dewdrop.jobs.survey.doubts import broken_links
@@ -232,7 +232,7 @@ class _Survey:
             findings.kind == TemplateKind.COPY,
             min(_hashes([letters(findings.title or document.title)]), default=0),
             _hashes([letters(stated.value) for stated in findings.fields or () if stated.term != "title"]),
-            _hashes([*map(urls.identity, pictures), *map(urls.identity, files)]),
+            _hashes([*map(picture_identity, pictures), *map(urls.identity, files)]),
             document.language,
             document.canonical,
             tuple(filter(None, map(number_of, translations))),

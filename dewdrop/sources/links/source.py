@@ -87,7 +87,7 @@ class LinkSource(GuardedSource):
             self.parameters.observe(url, content)
         self._lists = SpentLists(self.context.live_plan, self.state.idle_lists)
         for stored in self.workspace.records.documents(crawl=self.name) if self.state.idle_lists else ():
-            if self.crawl.generation == 1 and self._kind(stored.url, stored.document) == TemplateKind.LIST:
+            if self.crawl.generation == 1 and self.context.live_plan.is_list(stored.url, stored.document):
                 self._lists.remember(stored.document)
         forget_survey(self.workspace)
 
@@ -316,7 +316,11 @@ class LinkSource(GuardedSource):
         for repository in named_repositories(document):
             if site_of(repository) == self.scope.site:
                 self._note_repository(repository)
-        hints.is_list = planned == TemplateKind.LIST and result.request.label != START
+        hints.is_list = (
+            planned == TemplateKind.LIST
+            and result.request.label != START
+            and self.context.live_plan.is_list(page.url, document)
+        )
         if hints.is_list:
             self._weigh_list(result, page, document)
         for item in result.items:

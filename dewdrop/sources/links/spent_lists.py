@@ -10,7 +10,6 @@ from dewdrop import urls
 from dewdrop.crawl.live_plan import LivePlan
 from dewdrop.crawl.seen import Seen
 from dewdrop.model import Document, Link
-from dewdrop.plan.model import TemplateKind
 
 # How many lists of one section may add nothing, in a row, before the rest are left. It is one for each item held.
 LEAST_PATIENCE, MOST_PATIENCE = 40, 1000
@@ -42,9 +41,12 @@ class SpentLists:
 
     def is_list(self, url: str, parent: str = "") -> bool:
         """Whether an address can only be a list's. `parent` is a list that links to it."""
-        kinds = self._live.expected_kinds(url)
-        is_view = bool(parent) and urls.split(url).path == urls.split(parent).path
-        return kinds == {TemplateKind.LIST} or (is_view and TemplateKind.ITEM not in kinds)
+        # Another view of a list keeps its path, and adds a parameter or changes one. An item's address drops the rest.
+        ours, theirs = ({name for name, _ in urls.parameters(address)} for address in (parent, url))
+        is_view = bool(parent) and urls.split(url).path == urls.split(parent).path and len(theirs) >= max(1, len(ours))
+        return self._live.expects_list(url) or (
+            is_view and (len(theirs) > 1 or theirs == ours) and not self._live.expects_item(url)
+        )
 
     def judge(self, url: str, document: Document, new_links: Iterable[Link]) -> tuple[bool, bool]:
         """Whether a list adds anything, and whether it has words of its own."""
@@ -52,8 +54,7 @@ class SpentLists:
         # A link with old words to a new address, such as "Export", is part of the template.
         leads = [link for link in new_links if not self.is_list(link.url, url)]
         adds = length >= NEW_ENTRY or any(
-            f"link {link.text}" not in self._said or TemplateKind.ITEM in self._live.expected_kinds(link.url)
-            for link in leads
+            f"link {link.text}" not in self._said or self._live.expects_item(link.url) for link in leads
         )
         for link in leads:
             self._said.add(f"link {link.text}")
