@@ -73,6 +73,7 @@
     const found = texts(one, node => shape(node) === shape(one) || (one.localName === "li" && node.localName === "li"));
     return tidy([...found.take(4)].map(node => node.data).join(" "));
   };
+  const hearsScrolling = one => one && (listens(one, ["scroll", "scrollend"]) || watch.observed.size || watch.polls);
   const scrolls = one => one.scrollHeight > one.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(one).overflowY);
   // A choice may wait for the next button to be pressed. With a text box beside it, it is part of a search.
   function buttonAfter(field) {
@@ -140,7 +141,9 @@
         add(one, "press", () => press(texts(one).next().value?.parentElement ?? one), {isGuess: true});
       }
     }
-    found.push({one: document.documentElement, action: "scroll", work: () => scroll(document.scrollingElement), label: ""});
+    if ([window, document, document.body].some(hearsScrolling)) {
+      found.push({one: document.documentElement, action: "scroll", work: () => scroll(document.scrollingElement), label: ""});
+    }
     if ([window, document, document.body].some(one => one && listens(one, ["keydown", "keyup"]))) {
       found.push({one: document.body, action: "key", work: pressRightArrow, label: ""});
     }

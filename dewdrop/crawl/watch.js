@@ -7,6 +7,8 @@
   };
   addEventListener("hashchange", () => begun++);
   addEventListener("input", () => typed = performance.now(), true);
+  const POLLING = 3;  // A page that sets more timers may be looking again and again at how far it is scrolled.
+  let timeouts = 0;
   const timers = new Map();
   // A ticker rewrites one text or style for ever, and is no sign that the page is at work.
   const ticks = new WeakMap(), TICKER = 10, SLOWEST_TICK = 500;
@@ -31,6 +33,7 @@
       // So is one that a control sets.
       const isDebounce = (performance.now() - typed < 100 && delay <= 1000) || watch.isActing;
       begun++;
+      watch.polls ||= start === "setInterval" || ++timeouts > POLLING;
       const due = start !== "setTimeout" ? Infinity : isDebounce ? 0 : performance.now() + (+delay || 0);
       if (!(delay > LONGEST)) timers.set(id, {delay: +delay || 0, due});
       if (start === "setTimeout") set(() => timers.delete(id), delay);

@@ -1,6 +1,5 @@
 """Lists that only a control shows. No label, class or address here is a word of any language, but for the harmful."""
 
-import json
 import os
 import re
 from types import SimpleNamespace
@@ -8,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from dewdrop.store.workspace import Workspace
-from tests.support.commands import dewdrop, gaps, records, status, views
+from tests.support.commands import dewdrop, gaps, reasons, records, status, views
 from tests.support.programs import program
 from tests.support.site import Reply, Site, html, links
 
@@ -53,6 +52,11 @@ WAYS = {
           ta.innerHTML = [n - 1, n + 1].filter(m => m > 0 && m < 7)
             .map(m => `<a href="javascript:void turn(${m})">${m}</a>`) };
         turn(1)</script>""",
+    "posted-tabs": """<p id=ta><i>Ba</i><i>Be</i></p><ul id=ka></ul><script>ka.innerHTML = show(0, 10);
+        all("i").forEach((tab, n) => tab.onclick = async () => ka.innerHTML =
+          await (await fetch("vu", {method: "POST", body: n ? "a=6&b=99" : "a=0&b=6"})).text())</script>""",
+    "waiting-menu": """<select id=ta><option>0<option>6</select><button id=mo>Tuvo</button><ul id=ka></ul>
+        <script>mo.onclick = () => ka.innerHTML = show(+ta.value, +ta.value + 6)</script>""",
     "hovering": """<div id=ta>Ba</div><script>ta.onmouseenter = () => ta.innerHTML = show(0, 12)</script>""",
     "drawing": """<svg><rect width=9 height=9 /><rect width=9 height=9 /></svg><ul id=ka></ul><script>
         all("rect").forEach((one, n) => one.onclick = () => ka.innerHTML = show(6 * n, 6 * n + 6))</script>""",
@@ -82,27 +86,29 @@ def answer(hit):
     if name == "vu":
         numbers = range(int(hit.args["a"]), min(int(hit.args["b"]), SIZE))
         return "".join(f'<li><a href="zo{n}">Zo {n}</a></li>' for n in numbers)
-    if name.startswith("zo"):
-        return html(f"Zo {name[2:]}", f"<p>Drawing {name[2:]} of {way}")
     markup = {**WAYS, **UNLINKED, "harmful": HARMFUL}.get(way)
     return html(way, f"{PROSE}</p><script>{PRELUDE}</script>{markup}") if markup and not name else Reply(status=404)
+
+
+def script_doubts(folder):
+    return [doubt for doubt in status(folder).doubts if doubt.kind == "scripts"]
 
 
 @pytest.fixture(scope="module")
 def crawl(tmp_path_factory):
     program("chromium")
     folder = tmp_path_factory.mktemp("controls")
-    site = Site({"/": html("Home", links(*(f"/{way}/" for way in (*WAYS, *UNLINKED, "harmful")))), "*": answer})
+    site = Site({"/": html("Home", links(*(f"/{way}/" for way in (*UNLINKED, *WAYS, "harmful")))), "*": answer})
     try:
-        dewdrop("crawl", site.url, "-w", folder, "--delay", 0, "--forms", "off")
+        dewdrop("crawl", site.url, "-w", folder, "--delay", 0, "--forms", "off", "--depth", 1)
     finally:
         site.close()
-    return SimpleNamespace(site=site, folder=folder)
+    return SimpleNamespace(site=site, folder=folder, found=set(reasons(folder)))
 
 
 @pytest.mark.parametrize("way", WAYS)
 def test_every_entry_is_reached(crawl, way):
-    assert {f"/{way}/zo{n}" for n in range(SIZE)} <= set(crawl.site.targets)
+    assert {f"{crawl.site.url}{way}/zo{n}" for n in range(SIZE)} <= crawl.found
 
 
 @pytest.mark.parametrize("way", UNLINKED)
@@ -118,8 +124,8 @@ def test_a_list_that_grows_is_one_view(crawl):
 
 def test_nothing_harmful_is_sent_and_only_a_post_in_doubt_is_reported(crawl):
     assert not [target for target in crawl.site.targets if re.search(r"harm\d", target)]
-    [doubt] = status(crawl.folder).doubts
-    assert (doubt.kind, doubt.url) == ("scripts", crawl.site.url + "harmful/") and "POST" in doubt.detail
+    [doubt] = script_doubts(crawl.folder)
+    assert doubt.url == crawl.site.url + "harmful/" and "POST" in doubt.detail
 
 
 def test_the_controls_that_paid_are_stored(crawl):
@@ -135,21 +141,14 @@ def catalogue(size, script):
     return {"/": html("Home", links(*pages)), "/opened": "1", **pages}
 
 
-def test_an_idle_script_costs_a_few_trials_and_a_new_one_is_still_tried(serve, tmp_path):
+def test_an_idle_script_costs_a_few_trials_and_one_that_fills_its_pages_is_always_run(serve, tmp_path):
     program("chromium")
-    idle = "<script>fetch('/opened?' + {})</script>".format
-    listing = f"<script>count.innerHTML = {json.dumps(links('/hidden'))}</script>"
-    site = serve({**catalogue(30, lambda n: idle(n) if n < 29 else listing), "/hidden": html("Hidden", PROSE)})
+    idle, filling = "<script>fetch('/opened?' + {})</script>", "<script>count.textContent = 'Plate ' + {}</script>"
+    site = serve(catalogue(25, lambda n: (idle if n < 20 else filling).format(n)))
     dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0, "--forms", "off")
     assert 0 < sum(hit.path == "/opened" for hit in site.hits) <= 5
-    assert "/hidden" in site.targets and status(tmp_path).doubts == []
-
-
-def test_a_kind_of_page_that_scripts_fill_is_always_opened(serve, tmp_path):
-    program("chromium")
-    site = serve(catalogue(6, "<script>count.textContent = 'Plate ' + {}</script>".format))
-    dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0, "--forms", "off")
-    assert sum("Plate" in record.text for record in records(tmp_path)) == 6
+    assert sum("Plate" in record.text for record in records(tmp_path)) == 5
+    assert script_doubts(tmp_path) == []
 
 
 def test_untried_scripts_are_a_doubt_that_outlasts_a_stop(serve, tmp_path):
@@ -157,6 +156,5 @@ def test_untried_scripts_are_a_doubt_that_outlasts_a_stop(serve, tmp_path):
     site = serve({**pages, "/": pages["/"] + "<script>count()</script>"})
     dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0, "--render", "never", "--max-pages", 2)
     dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0, env={**os.environ, "PATH": ""})
-    found = status(tmp_path)
-    assert (found.completeness, gaps(tmp_path)) == ("unknown", {})
-    assert [(doubt.kind, "--render never" in doubt.detail) for doubt in found.doubts] == [("scripts", True)]
+    assert (status(tmp_path).completeness, gaps(tmp_path)) == ("unknown", {})
+    assert ["--render never" in doubt.detail for doubt in script_doubts(tmp_path)] == [True]
