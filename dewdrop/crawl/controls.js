@@ -58,7 +58,7 @@
   const place = one => `${one.parentElement?.localName} ${one.localName}`;
   const entries = root => ({
     texts: Object.fromEntries([...texts(root)].map(node => [tidy(node.data).replace(CLOCK, ""), place(node.parentElement)])),
-    pictures: [...root.querySelectorAll("img[src]:not([src^='data:'])")].map(one => one.getAttribute("src")),
+    pictures: [...root.querySelectorAll("img[data-src], img[src]:not([src^='data:'])")].map(one => one.dataset.src ?? one.getAttribute("src")),
     links: Object.fromEntries([...root.querySelectorAll(":is(a, area)[*|href], iframe[src], frame[src]")].flatMap(one => {
       const written = one.getAttribute("href") ?? one.getAttribute("xlink:href") ?? one.getAttribute("src");
       const isAddress = URL.canParse(written, document.baseURI) && (written[0] !== "#" || ROUTE.test(written));
@@ -108,6 +108,7 @@
     const rowsOf = one => one ? [...(isRow(one) ? [one] : []), ...rowsOf(one.parentElement)] : [];
     const isPressed = one => listens(one, PRESSES) || (points(one) && !points(one.parentElement));
     const isNamedLeaf = one => !one.childElementCount && (one.id || one.classList.length) && one.textContent.length < MAX_LABEL;
+    const isProse = one => one.localName === "p" && one.textContent.length > 5 * MAX_LABEL;
     // A listener on an ancestor may serve any row below it.
     const heard = new Set([window, document, document.documentElement].some(one => listens(one, PRESSES)) ? [document.documentElement] : []);
     const marked = new Set();
@@ -135,7 +136,7 @@
         add(one, "press", () => press(one));
       } else if (listens(one, HOVERS)) {
         add(one, "hover", () => hover(one));
-      } else if (heard.has(one) && one !== document.body && !one.querySelector(`${LINK}, button, input, select`)
+      } else if (heard.has(one) && one !== document.body && !one.matches("br, hr") && !isProse(one) && !one.querySelector(`${LINK}, button, input, select`)
         && !one.parentElement.closest("a, button") && !(marked.has(one.parentElement) && isRow(one.parentElement) && one.textContent.trim().length > 1)
         && (isRow(one) || Object.keys(one.dataset ?? {}).length || (marked.has(one.parentElement) && siblings(one) > 1) || isNamedLeaf(one))) {
         add(one, "press", () => press(texts(one).next().value?.parentElement ?? one), {isGuess: true});
@@ -173,10 +174,11 @@
         while (actions.has(id)) id += "+";
         const button = action !== "choose" ? undefined : one === peers[at - 1]?.one ? peers[at - 1].button : buttonAfter(one);
         peers[at].button = button;
-        actions.set(id, {one, work, button});
+        actions.set(id, {one, work, button, isGuess});
         const select = one.parentElement ? `${step(one.parentElement)} > ${step(one)}` : "html";
         return {
           id, kind, label, action, select, is_number: isNumber, is_guess: Boolean(isGuess), role: one.role ?? "",
+          has_link: Boolean(one.closest(LINK) || (peers.length > LIKE_ROWS && rows[0]?.matches("li, tr") && rows[0].querySelector(LINK))),
           button: tidy(button?.value || button?.textContent),
           is_entry: hasTitles || one.matches("option, select") && peers.length > MANY_LABELS, peers: peers.length,
           is_in_row: !isNumber && (rows.some(row => ownText(row) !== label) || one.matches("tr")), beside: peers.length > 100 ? 0 : beside(one),
@@ -235,15 +237,17 @@
     const outcomes = [];
     stopsAtAddress = onlyForAddress;
     for (const id of ids) {
-      const {one, work, button} = actions.get(id), before = watch.activity(), isStale = watch.changes() !== lookedAt;
+      const {one, work, button, isGuess} = actions.get(id);
+      // Many libraries set a timer at any click, so that is no sign that a guess was right.
+      const activity = isGuess ? watch.effects : watch.activity, before = activity(), isStale = watch.changes() !== lookedAt;
       if (!one.isConnected) break;
       watch.isActing = true;
       const moved = await work();
       await pause();
-      if (button && mayPressButton && watch.activity() === before && !addresses.length) press(button);
+      if (button && mayPressButton && activity() === before && !addresses.length) press(button);
       await pause();
       watch.isActing = false;
-      const stirred = isStale || watch.isFading() || watch.activity() !== before;
+      const stirred = isStale || watch.isFading() || activity() !== before;
       outcomes.push({addresses: addresses.splice(0), forms: forms.splice(0), stirred, moved: moved === true});
       if (stirred) break;
     }

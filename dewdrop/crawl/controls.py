@@ -36,6 +36,8 @@ class Control(Struct, frozen=True):
     is_entry: bool
     """Its label is one of many titles, and so no command."""
     is_in_row: bool
+    has_link: bool
+    """Its entry has a page of its own, so a tooltip or preview of it is no new entry."""
     is_guess: bool
     """Only an ancestor listens."""
 

@@ -19,6 +19,7 @@ COST_OF_GUESS = COST_IN_ROW = 14  # Three tries: every row's control does the sa
 COST_OF_BUTTON = 8  # Five tries. Tabs and menus get more, as their first few parts may be empty.
 IDLE_PAGES = 5  # A kind that has brought nothing on so many like pages, and never anything, is not tried on more.
 REPEATS = 3  # How many of a numerous kind are pressed twice, to see whether that brings more.
+IDLE_ANYWHERE = 3  # The same for one control that many pages repeat, such as a menu's.
 SWAPPED_ENTRIES = 3  # A control that takes away fewer has changed a caption, not a list.
 MAX_STEPS = 5000  # Acts that change one page: 100,000 entries, at 20 each.
 
@@ -54,8 +55,10 @@ class Task(NamedTuple):
 class Explorer:
     """It goes depth first. Where an act has taken away a control that is still to be tried, it loads the page again."""
 
-    def __init__(self, visit: Visit, findings: Findings, idle_pages: Counter[str]) -> None:
-        """`idle_pages` counts, for each kind of control, the like pages on which it brought nothing."""
+    def __init__(self, visit: Visit, findings: Findings, idle_pages: Counter[str], idle_anywhere: Counter[str]) -> None:
+        """The counts are of pages that brought nothing: like pages for each kind, and any for each very control."""
+        self._idle_anywhere = idle_anywhere
+        self._tried: set[Control] = set()
         self._visit, self._findings, self._idle_pages = visit, findings, idle_pages
         self._kinds: defaultdict[str, Kind] = defaultdict(Kind)
         self._tasks: list[Task] = []
@@ -90,6 +93,7 @@ class Explorer:
                 self._idle_pages[name] = -1
             elif kind.cost:
                 self._idle_pages[name] += 1
+        self._idle_anywhere.update({one.id for one in self._tried if self._idle_pages[one.kind] >= 0})
         for control in self._visit.stopped:
             # A tab may be called "Rate books", and a harmless button's address may hold any word.
             is_by_list = control.beside >= LIST_ENTRIES and not control.is_in_row and not is_harmful_label(control)
@@ -133,7 +137,9 @@ class Explorer:
             task = self._tasks.pop()
             kind = self._kinds[task.control.kind]
             is_same_list = task.is_retry and self._kinds[task.path[-1].kind].turns_pages
-            is_idle = self._idle_pages[task.control.kind] >= IDLE_PAGES and not _may_extend_list(task.control)
+            idle = self._idle_pages[task.control.kind]
+            is_idle = idle >= IDLE_PAGES or (idle >= 0 and self._idle_anywhere[task.control.id] >= IDLE_ANYWHERE)
+            is_idle = is_idle and not (kind.has_paid or _may_extend_list(task.control))
             if is_same_list or is_idle or (kind.cost >= PATIENCE and not kind.has_paid):
                 continue
             # A pager shows only the numbers near its page, so they are taken in order.
@@ -195,6 +201,7 @@ class Explorer:
         control, kind, before = task.control, self._kinds[task.control.kind], self._shown.entries
         outcome, shown = await self._visit.act(control, task.is_repeat)
         leads = self._findings.follow(control, outcome.addresses)
+        self._tried.add(control)
         kind.has_paid |= leads
         kind.repeats += task.is_repeat
         if shown:

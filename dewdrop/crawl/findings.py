@@ -72,13 +72,14 @@ class Findings:
         rows = max([*Counter(texts.values()).values(), len(set(shown.pictures) - self.seen)])
         # A count or a page's number changes only in its digits.
         says_more = len(texts) > 1 or any(text.translate(_NO_DIGITS) not in self._wordings for text in texts)
-        paid = (
-            any(map(self._is_wanted, links))
-            or rows >= NEW_ROWS
+        has_text = (
+            rows >= NEW_ROWS
             or (says_more and (is_trusted or control.peers >= NEW_ROWS))
             or (bool(texts) and (control.is_entry or control.is_in_row))
             or any(len(text) >= PASSAGE for text in texts)
         )
+        is_preview = control.has_link or (control.action == "hover" and rows < NEW_ROWS)
+        paid = any(map(self._is_wanted, links)) or (has_text and not is_preview)
         if paid and len(texts) <= 1 < len(links) and self.seen.issuperset(shown.pictures):
             self._wordless[control.id] += 1
             if self._wordless[control.id] > MAX_WORDLESS and control.action != "scroll":

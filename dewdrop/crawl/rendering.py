@@ -51,7 +51,8 @@ class Renderer:
     ) -> None:
         self._browser, self._options, self._trials = browser, options, trials
         self._download, self._is_wanted = download, is_wanted
-        self._idle_controls: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._idle_controls: Counter[str] = Counter()
+        self._idle_kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._added: dict[str, str] = {}
         """What scripts have added to earlier pages, with the family of the first. A menu or a notice counts once."""
         self._seen_from: dict[str, set[str]] = {}
@@ -96,7 +97,7 @@ class Renderer:
                 if destination := await self._destination(visit, plain, findings):
                     return structs.replace(plain, refresh=destination), True
                 limit.reschedule(asyncio.get_running_loop().time() + self._options.timeout + LONGEST_SECONDS)
-                await Explorer(visit, findings, self._idle_controls[family_of(page.url)]).run()
+                await Explorer(visit, findings, self._idle_kinds[family_of(page.url)], self._idle_controls).run()
         except (BrowserError, TimeoutError) as error:
             logger.debug("The browser failed on %s.", page.url, exc_info=True)
             failure = "the browser failed: " + (str(error).partition("\n")[0] or "it took too long")

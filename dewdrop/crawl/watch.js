@@ -1,11 +1,11 @@
 // Runs before a page's own scripts, to tell when it is at work and which of its elements listen.
 (LONGEST => {
-  let changes = 0, begun = 0, typed = -Infinity;
+  let changes = 0, begun = 0, asks = 0, typed = -Infinity;
   const watch = window.dewdropWatch = {
-    listeners: new WeakMap(), observed: new Set(), changes: () => changes, activity: () => changes + begun,
+    listeners: new WeakMap(), observed: new Set(), changes: () => changes, effects: () => changes + asks, activity: () => changes + asks + begun,
     later: setTimeout.bind(window), nextFrame: requestAnimationFrame.bind(window),
   };
-  addEventListener("hashchange", () => begun++);
+  addEventListener("hashchange", () => asks++);
   addEventListener("input", () => typed = performance.now(), true);
   const POLLING = 3;  // A page that sets more timers may be looking again and again at how far it is scrolled.
   let timeouts = 0;
@@ -43,7 +43,7 @@
   }
   // The gate learns of a request late, and cannot tell when the page has read the answer.
   let unanswered = 0;
-  const count = answer => { begun++; unanswered++; answer.catch(() => {}).then(() => unanswered--); return answer; };
+  const count = answer => { asks++; unanswered++; answer.catch(() => {}).then(() => unanswered--); return answer; };
   for (const [owner, name] of [[window, "fetch"], [Response.prototype, "text"], [Response.prototype, "json"]]) {
     const begin = owner[name];
     owner[name] = function (...rest) { return count(begin.apply(this, rest)); };
@@ -82,7 +82,7 @@
   const asked = new Set(), post = Worker.prototype.postMessage;
   Worker.prototype.postMessage = function (...message) {
     asked.add(this);
-    begun++;
+    asks++;
     listen.call(this, "message", () => asked.delete(this), {once: true});
     return post.apply(this, message);
   };
