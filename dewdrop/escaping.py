@@ -49,3 +49,8 @@ def in_bytes(size: float) -> str:
             return f"{size:.{size < 10 and unit != 'bytes':d}f} {unit}"
         size /= 1000
     return f"{size:,.1f} TB"
+
+
+def unguarded(text: str) -> str:
+    """A cell without the apostrophe that keeps it from being a formula."""
+    return text[1:] if text[:1] == "'" and cell(text[1:]) == text else text

@@ -5,7 +5,7 @@ from time import monotonic
 from dewdrop.model import Document, Progress
 from dewdrop.plan.apply import kind_of
 from dewdrop.plan.model import Template, TemplateKind
-from dewdrop.plan.recognition import paths_of, predict, recognise
+from dewdrop.plan.recognition import fits_address, paths_of, predict, recognise
 from dewdrop.store.workspace import Workspace
 
 FIRST_RECORDS = 12  # A home page, a list, and enough items to compare.
@@ -29,7 +29,7 @@ class LivePlan:
     def catch_up(self) -> None:
         """When to learn depends only on what is stored, so a resumed crawl learns at the same pages."""
         if self._workspace.records.last_number() >= max(FIRST_RECORDS, 2 * self.survey.records):
-            from dewdrop.jobs.survey.survey import glance
+            from dewdrop.jobs.survey.glance import glance
 
             glance(self._workspace, self._progress)
             self._load()
@@ -37,10 +37,11 @@ class LivePlan:
     def kind(self, url: str, document: Document) -> TemplateKind:
         return kind_of(self.plan, recognise(self.plan, url, paths_of(document)), url)
 
-    def is_list(self, url: str, document: Document) -> bool:
+    def is_list(self, url: str, document: Document, is_view: bool = False) -> bool:
         """An early plan may be wrong, so this asks for a template with real entries, and a page with many links."""
         template = recognise(self.plan, url, paths_of(document))
-        return bool(template and _lists(template)) and sum(link.tag == "a" for link in document.links) >= LEAST_LINKS
+        is_listed = template and _lists(template) and (is_view or fits_address(template, url))
+        return bool(is_listed) and sum(link.tag == "a" for link in document.links) >= LEAST_LINKS
 
     def expects_list(self, url: str) -> bool:
         templates = predict(self.plan, url)

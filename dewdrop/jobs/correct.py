@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from dewdrop.errors import UsageError
-from dewdrop.escaping import cell, one_line
+from dewdrop.escaping import one_line, unguarded
 from dewdrop.export.description import Description, Publication
 from dewdrop.export.tables import cells_of
 from dewdrop.extract.strings import decode
@@ -60,18 +60,13 @@ def _values(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(one_line, text.split(SEPARATOR.strip())))))
 
 
-def _plain(text: str) -> str:
-    """Without the apostrophe that keeps a cell from being a formula."""
-    return text[1:] if text[:1] == "'" and cell(text[1:]) == text else text
-
-
 class _Sheet:
     def __init__(self, workspace: Workspace, data: bytes, name: str) -> None:
         refuse_workbook(data, name)
         text, self._encoding = decode(Page("", data))
         self._workspace, self._name, self._rows = workspace, name, read_rows(text, name)
         self._publication, self.revision = Publication.of(workspace), Revision()
-        headings = map(_plain, next(self._rows, (0, []))[1])
+        headings = map(unguarded, next(self._rows, (0, []))[1])
         self._columns = [_BUILT_IN.get(label_key(heading), one_line(heading)) for heading in headings]
         if not {"number", "url"} & set(self._columns):
             raise UsageError(f"{name} needs the column number or url, to say which record each row is.")
@@ -84,7 +79,7 @@ class _Sheet:
             where = f"{self._name}, row {line},"
             if any(values[len(self._columns) :]):
                 raise UsageError(f"{where} has more cells than there are headings.")
-            cells = {column: _plain(value) for column, value in zip(self._columns, values, strict=False) if column}
+            cells = {column: unguarded(value) for column, value in zip(self._columns, values, strict=False) if column}
             record = self._record(cells, where)
             if record.number in seen:
                 raise UsageError(f"{where} is a second row for record {record.number}. Remove one.")

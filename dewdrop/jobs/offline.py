@@ -15,9 +15,10 @@ def _check_not_empty(workspace: Workspace) -> None:
         raise DewdropError(f"{workspace.folder} holds no records. Crawl a site first.")
 
 
-def _as_before(workspace: Workspace, options: SpiderOptions) -> AnalysisOptions:
+def last_options(workspace: Workspace, options: SpiderOptions | None = None) -> AnalysisOptions:
+    """Those of the last analysis, but for any that are given now."""
     last = workspace.state.get(WORKSPACE, "analysis_options", {})
-    return AnalysisOptions.parse(last | options.part(AnalysisOptions).given())
+    return AnalysisOptions.parse(last | (options.part(AnalysisOptions).given() if options else {}))
 
 
 def analyse(workspace: Workspace, options: SpiderOptions, progress: Progress, as_before: bool = False) -> None:
@@ -27,7 +28,9 @@ def analyse(workspace: Workspace, options: SpiderOptions, progress: Progress, as
         _check_not_empty(workspace)
         if options.base_url:
             workspace.state.put(WORKSPACE, "base_url", options.base_url)
-        analyse(workspace, _as_before(workspace, options) if as_before else options.part(AnalysisOptions), job.progress)
+        analyse(
+            workspace, last_options(workspace, options) if as_before else options.part(AnalysisOptions), job.progress
+        )
 
 
 def export(workspace: Workspace, options: SpiderOptions, progress: Progress) -> None:
@@ -40,6 +43,6 @@ def export(workspace: Workspace, options: SpiderOptions, progress: Progress) -> 
         if options.part(AnalysisOptions).given():
             from dewdrop.jobs.analysis.analyse import analyse
 
-            analyse(workspace, _as_before(workspace, options), job.progress)
+            analyse(workspace, last_options(workspace, options), job.progress)
         export(workspace, options.part(ExportOptions), job.progress)
         write_report(workspace)

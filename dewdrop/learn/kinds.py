@@ -180,7 +180,8 @@ def _shows_again(one: Candidate, other: Candidate, load: Loader) -> bool:
 
 def _share_a_list(one: Study, chosen: Sequence[Candidate], studies: Sequence[Study]) -> bool:
     """Whether most of its pages stand in lists that are mostly of the items."""
-    items, beside = {candidate.study.group for candidate in chosen}, set()
+    items = {candidate.study.group for candidate in chosen}
+    beside: set[str] = set()
     for run in (run for study in studies for run in study.lists):
         groups = [(one.site.group_of(url), url) for _, _, url in run.links]
         if len(groups) >= MIN_ENTRIES and share(group in items for group, _ in groups) >= 1 / 2:

@@ -211,9 +211,7 @@ def _value_path(found: list[Candidate], own: str, regions: list[list[Element]], 
         # Some tables give the colon a cell of its own.
         skips = mostly(region and text_of(region[0]) in (":", "：") for region in regions)
         return f"following-sibling::*[{1 + skips}]"
-    runs = [
-        [*takewhile(lambda one, first=region[0]: step_of(one) == step_of(first), region)] for region in worded if region
-    ]  # type: ignore[misc]
+    runs = [list(next(groupby(region, step_of))[1]) for region in worded if region]
     is_alone = mostly(one.element.getprevious() is None and one.element.getparent().tag != "body" for one in found)
     if is_alone and mostly(len({one.tag for one in region}) <= 2 for region in worded):
         return f"following-sibling::*{since}"
@@ -306,6 +304,17 @@ def _inline_labels(pages: Sequence[Sample], taken: set[Element], around: Surroun
             if counts[label] > 1 or label.count(" ") < MIN_PAGES:
                 pattern = f"^{as_pattern(label)} ?[:：] ?(.+)"
                 yield Labelled(Slot(label=label, select=select, match=pattern), len(steady) > 1)
+
+
+def slot_after_label(page: Sample, value: Element) -> Iterator[Slot]:
+    """The slot of a value that the markup of its one page sets after a label."""
+    labels = {one.element: one for one in _candidates(page) if _is_marked(one) or one.element.tag == "td"}
+    for element in ancestry(value)[:MIN_PAGES]:
+        before = (*element.itersiblings(preceding=True), *(element if element is value else ()))
+        for label in [one for one in before if one in labels][:MIN_PAGES]:
+            alike = {one for one in labels if step_of(one) == step_of(label) and label.tag != "td"} | {label}
+            place = Place([labels[label]], is_alternate=label.tag == "td")
+            yield from (one.slot for one in _slots_of(place, {labels[label].text}, alike, set()))
 
 
 def labelled_slots(pages: Sequence[Sample], around: Surroundings) -> list[Labelled]:

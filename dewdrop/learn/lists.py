@@ -224,13 +224,18 @@ def _are_fields(run: Run) -> bool:
     )
 
 
-def find_runs(pages: Sequence[Sample], frame: Collection[str] = ()) -> list[Run]:
-    """The lists on some pages of one template, the one with most text first. Where lists nest, the finest stands."""
+def every_run(pages: Sequence[Sample], frame: Collection[str] = ()) -> list[Run]:
+    """Those that lie within others too."""
     finder, runs = _Finder(frame), dict[tuple[str, str], Run]()
     for page in pages:
         for key, entries in finder.runs_in(page):
             runs.setdefault(key, Run(key[1])).entries.extend(entries)
-    found = sorted((run for run in runs.values() if not _are_fields(run)), key=lambda run: -run.length)
+    return [run for run in runs.values() if not _are_fields(run)]
+
+
+def find_runs(pages: Sequence[Sample], frame: Collection[str] = ()) -> list[Run]:
+    """The lists on some pages of one template, the one with most text first. Where lists nest, the finest stands."""
+    found = sorted(every_run(pages, frame), key=lambda run: -run.length)
     chosen: list[Run] = []
     taken: set[Element] = set()
     for run in found:

@@ -1,15 +1,13 @@
 """Lays what a user has given or taught over what is learned. Learning never undoes it."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from dewdrop.learn.samples import MOSTLY, share
 from dewdrop.learn.study import Study
-from dewdrop.metadata.labels import label_key
-from dewdrop.metadata.stated import group_of
-from dewdrop.plan.model import Origin, Plan, Slot, Template
+from dewdrop.plan.lessons import merged_fields
+from dewdrop.plan.model import Plan, Template
 from dewdrop.plan.recognition import fits_address, recognise, target_of
 from dewdrop.plan.tree import select
 
@@ -36,7 +34,7 @@ def override_for(study: Study, rules: Plan) -> Template | None:
     for page in pages:
         if (found := recognise(rules, page.url, page.paths)) and _claims(found, page.url, page.paths):
             # A template for some addresses yields to the same paths elsewhere only if the site has none like them.
-            votes[found.name] += fits_address(found, page.url) or not study.site.has_address(found)
+            votes[found.name] += fits_address(found, page.url) or found.name not in study.site.addressed
     name, count = next(iter(votes.most_common(1)), ("", 0))
     if 2 * count > len(pages):
         return rules.named(name)
@@ -50,31 +48,6 @@ def _fills(template: Template, study: Study) -> bool:
         [template.entries.select] if template.entries else [slot.select for slot in template.fields if not slot.labels]
     )
     return bool(selects) and share(any(select(page.root, one) for one in selects) for page in study.pages) > 1 / 2
-
-
-def _place(slot: Slot) -> tuple[str, str, int, str]:
-    return slot.select, slot.labels, slot.line, slot.match
-
-
-def merged_fields(ruled: Sequence[Slot], learned: Sequence[Slot]) -> list[Slot]:
-    """A ruled slot takes the place of the learned one that it repeats, and its term from any other."""
-    terms = {group_of(slot.term) for slot in ruled if slot.origin != Origin.LEARNED} - {""}
-    left, merged = list(ruled), []
-    for slot in learned:
-        same = (
-            one
-            for one in left
-            if _place(one) == _place(slot) or (slot.label and label_key(one.label) == label_key(slot.label))
-        )
-        if twins := list(same):
-            merged += twins
-            left = [one for one in left if one not in twins]
-        elif group_of(slot.term) not in terms:
-            merged.append(slot)
-        elif not slot.unlabelled:
-            merged.append(replace(slot, term="", inferred=False))
-    titles = [slot for slot in left if slot.term == "title"]
-    return [*titles, *merged, *(slot for slot in left if slot not in titles)]
 
 
 def overlay(learned: Template, ruled: Template) -> Template:

@@ -17,7 +17,7 @@ from dewdrop.learn.study import Site, Study
 from dewdrop.learn.templates import Group, Outline, address_shapes, group_pages, telling_paths
 from dewdrop.model import Doubt, digest
 from dewdrop.plan.apply import kind_of, picture_address
-from dewdrop.plan.model import Origin, Plan, Template, TemplateKind
+from dewdrop.plan.model import Origin, Plan, Template, TemplateKind, name_for
 from dewdrop.plan.recognition import fits_address, recognise, target_of
 from dewdrop.plan.tree import text_of
 
@@ -26,13 +26,6 @@ SAMPLED_ELEMENTS, LEAST_PAGES = 30_000, 6  # Of a template with long pages, fewe
 MAX_TEMPLATES = 120  # Smaller groups than these are no part of the plan, and count as pages.
 MAX_EXCEPTIONS = 500
 STRAY_LIKENESS = 0.3  # A page in the items' own list, at an address like theirs, needs little more.
-_NAMES = {
-    TemplateKind.ITEM: "item pages",
-    TemplateKind.LIST: "lists",
-    TemplateKind.PAGE: "pages",
-    TemplateKind.COPY: "copies",
-    TemplateKind.ERROR: "errors",
-}
 
 Loader = Callable[[Outline], Sample]
 
@@ -139,7 +132,7 @@ def _template(study: Study, found: Candidate | TemplateKind, paths: list[str]) -
     kind = TemplateKind.ITEM if isinstance(found, Candidate) else found
     entries = found.entries if isinstance(found, Candidate) else None
     where = target_of(study.group.pages[0].url) if study.size == 1 else shapes[0]
-    name = f"{'entries' if entries else _NAMES[kind]} at {where}"
+    name = name_for(kind, bool(entries), where)
     template = Template(name=name, kind=kind, origin=Origin.LEARNED, addresses=shapes, paths=paths, entries=entries)
     if kind in (TemplateKind.ITEM, TemplateKind.COPY):
         slots = found.slots if isinstance(found, Candidate) else study.slots
@@ -162,6 +155,7 @@ def learn_site(
     ]
     outlines = {page.number: page for page in pages}
     hosts = {urls.site_of(page.url) for page in pages}
+    by_family = {page.family: page for page in pages}.values()
     homes: dict[Outline, Group] = {}
 
     def group_of(url: str) -> Group | None:
@@ -172,7 +166,7 @@ def learn_site(
             frame,
             group_of,
             lambda url: urls.site_of(url) in hosts,
-            cache_by_name(lambda template: any(fits_address(template, page.url) for page in pages)),
+            {one.name for one in rules.templates if any(fits_address(one, page.url) for page in by_family)},
         )
 
     groups = group_pages(pages)
@@ -207,17 +201,10 @@ def _doubt(rival: Candidate) -> Doubt:
     )
 
 
-def cache_by_name(test: Callable[[Template], bool]) -> Callable[[Template], bool]:
-    known: dict[str, bool] = {}
-    return lambda template: (
-        known[template.name] if template.name in known else known.setdefault(template.name, test(template))
-    )
-
-
 def assemble(found: Sequence[Learned], rules: Plan) -> Plan:
     """The plan of one or more sites. A page that it would mistake is named in its template."""
     names: Counter[str] = Counter()
-    for template, _, _ in found:
+    for template, _, _ in sorted(found, key=lambda one: one.template.origin == Origin.LEARNED):
         names[template.name] += 1
         template.name += f" ({names[template.name]})" if names[template.name] > 1 else ""
     order = list(TemplateKind)

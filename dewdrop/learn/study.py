@@ -16,7 +16,7 @@ from dewdrop.learn.templates import Group
 from dewdrop.learn.totals import find_total
 from dewdrop.metadata.stated import meaning
 from dewdrop.plan.entries import entries_of, groups_of
-from dewdrop.plan.model import Entries, Slot, Template
+from dewdrop.plan.model import Entries, Slot
 from dewdrop.plan.tree import Element, Line, ancestry
 
 SAMPLED_ENTRIES, SAMPLED_CHARACTERS = 60, 150_000
@@ -36,8 +36,8 @@ class Site:
     group_of: Callable[[str], Group | None]
     """That of the stored page at an address."""
     is_inside: Callable[[str], bool]
-    has_address: Callable[[Template], bool]
-    """Whether any page is at an address that a template names."""
+    addressed: Collection[str]
+    """The names of the user's templates at whose addresses it has a page."""
 
 
 def is_file(url: str) -> bool:
@@ -132,7 +132,7 @@ class Study:
         inside.update(element for groups in self.list_entries.values() for group in groups for element in group)
         parted: dict[Sample, tuple[list[Line], list[Line]]] = {}
         for page, lines in self.own_lines.items():
-            parted[page] = listed, rest = [], []
+            listed, rest = parted.setdefault(page, ([], []))
             for line in lines:
                 links, unlinked = line.links()
                 is_link = any(link.get("href")[0] != "#" for _, link in links) and 2 * len(unlinked.strip()) < len(

@@ -152,7 +152,7 @@ def address_shapes(families: Iterable[str]) -> list[str]:
     by_depth: dict[int, list[list[str]]] = defaultdict(list)
     for family in sorted(set(families)):
         by_depth[family.count("/")].append(family.split("/"))
-    shapes = []
+    shapes: list[str] = []
     for alike in by_depth.values():
         general = [names[0] if len(set(names)) == 1 else "*" for names in zip(*alike, strict=True)]
         shapes += map("/".join, alike if len(alike) <= MAX_SHAPES else [general])

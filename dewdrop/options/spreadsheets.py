@@ -1,4 +1,4 @@
-"""CSV files as spreadsheet programs save them."""
+"""Tables as spreadsheet programs save them."""
 
 import csv
 import io
@@ -6,9 +6,16 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime, time
+from itertools import chain, islice
+from zipfile import ZipFile
+
+from w3lib.encoding import html_to_unicode
 
 from dewdrop.errors import UsageError
 
+MAX_TITLE_ROWS, MAX_TITLE_CHARACTERS = 20, 20_000  # Above the headings.
+MAX_UNPACKED = 200_000_000
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d{1,3})?", re.I)
 _SHOWN_PRECISION = 0.005  # A long number is saved as it is shown, such as 9.78E+12.
 _SAVED_DATE = re.compile(r"\d{1,4}([/.-])\d\d?\1\d{2,4}|(?:\d\d?-)?[a-z]{3}-\d\d|\d\d?-[a-z]{3}", re.I)
@@ -22,9 +29,9 @@ def refuse_workbook(data: bytes, name: str) -> None:
         raise UsageError(f'{name} is a workbook or an archive. Save it as "CSV UTF-8", or give the file inside.')
 
 
-def read_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def read_rows(text: str, name: str, header: str = "") -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with its number. In much of Europe, Excel parts the cells with semicolons."""
-    first = text.lstrip().partition("\n")[0]
+    first = header or text.lstrip().partition("\n")[0]
     rows = csv.reader(
         io.StringIO(text, newline=""), delimiter=max(",;\t", key=first.count), skipinitialspace=True, strict=True
     )
@@ -35,6 +42,45 @@ def read_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
                 yield number, cells
     except csv.Error as error:
         raise UsageError(f"{name}, row {number + 1}, is not valid CSV: {error}. Check its quotation marks.") from None
+
+
+def read_sheet(data: bytes, name: str, heading: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows of a CSV or XLSX file, from the one that has this `heading`. A title may stand above it."""
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UsageError(f'{name} is an old kind of workbook. Save it as XLSX or as "CSV UTF-8".')
+    rows: Iterator[tuple[int, list[str]]]
+    if data.startswith(b"PK\3\4"):
+        rows = _workbook_rows(data, name)
+    else:
+        text = html_to_unicode(None, data)[1]
+        header = re.search(rf"(?im)^(?:.*[,;\t|])? *\"?{heading}\"? *(?:[,;\t|].*)?\r?$", text[:MAX_TITLE_CHARACTERS])
+        rows = read_rows(text, name, header[0] if header else "")
+    above = list(islice(rows, MAX_TITLE_ROWS))
+    start = next((at for at, (_, cells) in enumerate(above) if heading in map(str.lower, cells)), 0)
+    return chain(above[start:], rows)
+
+
+def _workbook_rows(data: bytes, name: str) -> Iterator[tuple[int, list[str]]]:
+    from openpyxl import load_workbook
+
+    try:
+        if sum(member.file_size for member in ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED:
+            raise UsageError(f"{name} is larger than {MAX_UNPACKED // 1_000_000} MB when it is unpacked.")
+        sheet = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets[0]
+        rows = list(enumerate(sheet.iter_rows(values_only=True), 1))
+    except UsageError:
+        raise
+    except Exception as error:  # A damaged workbook can fail in many ways.
+        raise UsageError(f'{name} cannot be read as an XLSX workbook ({error}). Save it as "CSV UTF-8".') from None
+    return ((number, cells) for number, row in rows if any(cells := list(map(_as_typed, row))))
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return (
+        "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+    )
 
 
 def is_retyped(written: str, saved: str) -> bool:

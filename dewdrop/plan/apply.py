@@ -9,7 +9,7 @@ from dewdrop import urls
 from dewdrop.extract.blocks import Addresses
 from dewdrop.extract.media import SOURCE_ATTRIBUTES
 from dewdrop.metadata.labels import label_key
-from dewdrop.model import StatedField
+from dewdrop.model import StatedField, digest
 from dewdrop.plan.entries import Entry, entries_of
 from dewdrop.plan.model import Origin, Plan, Slot, Template, TemplateKind
 from dewdrop.plan.tree import Element, elements, parse
@@ -32,6 +32,12 @@ class Findings(Struct, omit_defaults=True):
     """Those of its list."""
     total: int | None = None
     entries: list[Entry] = []
+    rules: dict[str, str] = {}
+    """By label, the `mark_of` each slot of a user's that gave it a value."""
+
+
+def mark_of(slot: Slot) -> str:
+    return digest(repr((slot.label, slot.term, slot.select, slot.line, slot.match)))
 
 
 def kind_of(plan: Plan, template: Template | None, url: str) -> TemplateKind:
@@ -84,6 +90,8 @@ def _read_item(found: Findings, template: Template, root: Element, resolve: Reso
     if template.fields:
         found.fields = []
     for slot, stated in _fields(template, root, resolve):
+        if slot.origin != Origin.LEARNED:
+            found.rules[stated.label] = mark_of(slot)
         if stated.term == "title":
             found.title = found.title or stated.value
         if (
@@ -107,9 +115,3 @@ def _fields(template: Template, root: Element, resolve: Resolve) -> Iterator[tup
         else:
             pairs = [(slot.label, slot_values(root, slot, resolve))]
         yield from ((slot, StatedField(label, slot.term, *value)) for label, values in pairs for value in values)
-
-
-def ruled_terms(template: Template | None) -> dict[str, str]:
-    """The term of each label on which a user has ruled, by `label_key`."""
-    slots = template.fields if template else ()
-    return {label_key(slot.label): slot.term for slot in slots if slot.origin != Origin.LEARNED and slot.label}

@@ -20,6 +20,12 @@ class Origin(StrEnum):
     GIVEN = "given"
 
 
+def name_for(kind: TemplateKind, has_entries: bool, where: str) -> str:
+    """What a template is called until a user renames it."""
+    plurals = {TemplateKind.ITEM: "item pages", TemplateKind.COPY: "copies"}
+    return f"{'entries' if has_entries else plurals.get(kind, f'{kind}s')} at {where}"
+
+
 class Rule(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     pass
 

@@ -98,7 +98,7 @@ def _pieces(top: Element) -> Iterator[Piece | None]:
             if element.tail and element is not top:
                 yield element.tail, element.getparent()
         elif tag in SILENT and element is not top:
-            walk.skip_subtree()  # type: ignore[attr-defined]
+            walk.skip_subtree()
         elif element.text:
             yield element.text, element
 

@@ -14,6 +14,8 @@ from sqlalchemy import func, select, update
 
 from dewdrop.errors import UsageError
 from dewdrop.model import Correction, Record
+from dewdrop.plan.lessons import with_lesson
+from dewdrop.plan.model import Plan
 from dewdrop.store.catalogue import MAX_NUMBER
 from dewdrop.store.decisions import Decisions
 from dewdrop.store.holds import HoldFinder
@@ -99,6 +101,14 @@ class Curation:
                 names.put([ruling])
                 self._workspace.state.put(_TOPIC, "corrected", time())
 
+    def teach(self, lesson: Plan, what: str) -> bool:
+        """Add to the plan, unless that changes nothing. The records follow at the next analysis."""
+        with self._workspace.turn():
+            rules = self._workspace.plans.rules()
+            if is_new := with_lesson(rules, lesson) != rules:
+                self.log.log(self._who, {}, what, lesson=lesson)
+        return is_new
+
     def undo(self, decision: int) -> None:
         """Only what it changed goes back, and on each item's present version too."""
         with self._workspace.transaction():
@@ -106,6 +116,8 @@ class Curation:
                 raise UsageError(f"There is no decision {decision}, or it has been undone already.")
             if ruling := self.log.ruling_before(decision):
                 self.rule(ruling, f"Undid decision {decision}")
+            if self.log.is_lesson(decision):
+                self.log.log(self._who, {}, f"Undid decision {decision}")
             restored: dict[int, Correction] = {}
             for first, (before, after) in amendments.items():
                 old = {name: value for name, value in structs.asdict(before).items() if value != getattr(after, name)}

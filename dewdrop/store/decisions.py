@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from msgspec import structs
+from msgspec import convert, structs, to_builtins
 from sqlalchemy import JSON, Boolean, Column, Integer, Table, func, insert, select, update
 
 from dewdrop.model import Correction, now
+from dewdrop.plan.model import Plan
 from dewdrop.store.database import Database
 from dewdrop.store.name_index import Ruling
 from dewdrop.store.schema import Moment, Packed, metadata, text_column
@@ -26,6 +27,8 @@ decisions = Table(
     Column("is_undone", Boolean, nullable=False),
     # For a decision on a name, the ruling that it replaced.
     Column("ruling", JSON(none_as_null=True)),
+    # For a lesson or a given plan, what it adds to the plan.
+    Column("lesson", JSON(none_as_null=True)),
 )
 decided = Table(
     "decided",
@@ -72,9 +75,11 @@ class Decisions:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def log(self, who: str, amendments: Amendments, what: str = "", ruling: Ruling | None = None) -> None:
+    def log(
+        self, who: str, amendments: Amendments, what: str = "", ruling: Ruling | None = None, lesson: Plan | None = None
+    ) -> None:
         row: dict[str, object] = {"who": who, "at": now(), "what": what or _worded(amendments), "is_undone": False}
-        row["ruling"] = ruling and structs.asdict(ruling)
+        row |= {"ruling": ruling and structs.asdict(ruling), "lesson": lesson and to_builtins(lesson)}
         decision = self._db.value(insert(decisions).returning(decisions.c.id), row)
         rows = [{"decision": decision, "number": n, "before": a, "after": b} for n, (a, b) in amendments.items()]
         self._db.write(insert(decided), rows)
@@ -90,6 +95,14 @@ class Decisions:
             count = self._db.value(select(func.count()).where(own))
             found.append(Decision(row.id, row.who, row.at, row.what, row.is_undone, count, [n for (n,) in first]))
         return found
+
+    def lessons(self) -> list[Plan]:
+        """Those in force, the oldest first."""
+        query = select(decisions.c.lesson).where(decisions.c.lesson.is_not(None), ~decisions.c.is_undone)
+        return [convert(lesson, Plan) for (lesson,) in self._db.rows(query.order_by(decisions.c.id))]
+
+    def is_lesson(self, decision: int) -> bool:
+        return self._db.value(select(decisions.c.lesson).where(decisions.c.id == decision)) is not None
 
     def ruling_before(self, decision: int) -> Ruling | None:
         stored = self._db.value(select(decisions.c.ruling).where(decisions.c.id == decision))

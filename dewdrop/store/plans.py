@@ -1,19 +1,24 @@
 """A workspace's plan, what the user has ruled in it, and what it found on each page."""
 
+import heapq
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from zlib import crc32
 
 from msgspec import Struct, convert, to_builtins
 from sqlalchemy import Column, Integer, Table, bindparam, func, select, update
 
 from dewdrop.model import Doubt, RecordKind
 from dewdrop.plan.apply import Findings
+from dewdrop.plan.lessons import with_lessons
 from dewdrop.plan.model import Plan
 from dewdrop.store.database import Database
+from dewdrop.store.decisions import Decisions
 from dewdrop.store.schema import Packed, contents, metadata, records, text_column
 from dewdrop.store.state import StateStore
 
 PLAN = "plan"
-"""The state topic of `rules`, `plan` and `survey`."""
+"""The state topic of `settings`, `plan` and `survey`."""
+SAMPLES = 40  # Of a template's pages, so many are kept at hand to try a lesson on.
 
 page_findings = Table(
     "page_findings",
@@ -62,6 +67,14 @@ class Survey(Struct):
     """The largest that the site states."""
     templates: dict[str, Census] = {}
     questions: list[Doubt] = []
+    rules: str = ""
+    """A digest of the user's rules."""
+
+    def count(self, template: str, number: int, items: int) -> None:
+        census = self.templates.setdefault(template, Census())
+        census.pages, census.items = census.pages + 1, census.items + items
+        # A fair sample, and the same one whatever the order of counting.
+        census.samples = heapq.nsmallest(SAMPLES, [*census.samples, number], key=lambda one: crc32(str(one).encode()))
 
 
 class Plans:
@@ -69,12 +82,16 @@ class Plans:
         self._db, self._state = db, state
         self._put = db.upsert(page_findings)
 
-    def rules(self) -> Plan:
-        """The part of the plan that the user has given or taught."""
-        return convert(self._state.get(PLAN, "rules", {}), Plan)
+    def settings(self) -> Plan:
+        """The item pattern and the labels, as options and the Fields screen have set them."""
+        return convert(self._state.get(PLAN, "settings", {}), Plan)
 
-    def put_rules(self, rules: Plan) -> None:
-        self._state.put(PLAN, "rules", to_builtins(rules))
+    def put_settings(self, settings: Plan) -> None:
+        self._state.put(PLAN, "settings", to_builtins(settings))
+
+    def rules(self) -> Plan:
+        """All that the user has set, given or taught, and has not undone."""
+        return with_lessons(self.settings(), Decisions(self._db).lessons())
 
     def plan(self) -> Plan:
         return convert(self._state.get(PLAN, "plan", {}), Plan)

@@ -202,8 +202,8 @@ class Records:
         return ((row.key, row.url, row.content_hash) for row in rows)
 
     def found_by(self, source: FoundBy) -> list[Row]:
-        """The number, key, crawl and content hash of each record found in one way, and whether it has gone."""
-        columns = (records.c[name] for name in ("number", "key", "crawl", "content_hash", "gone"))
+        """The number, key, address, crawl and hash of each record found in one way, and whether it has gone."""
+        columns = (records.c[name] for name in ("number", "key", "url", "crawl", "content_hash", "gone"))
         return list(self._db.stream(select(*columns).where(records.c.source == source.value), records.c.number, 5000))
 
     def rehash(self, hash_of: Callable[[Document, str], str]) -> None:

@@ -42,9 +42,9 @@ def map_labels() -> Answer:
     if not changed:
         flash("No label was changed.")
         return redirect(url_for("fields.screen"), 303)
-    rules = workspace().plans.rules()
+    rules = workspace().plans.settings()
     rules.labels |= changed
-    workspace().plans.put_rules(rules)
+    workspace().plans.put_settings(rules)
     try:
         collection().start("analysis", ["analyse", f"--workspace={workspace().folder}", "--as-before"])
     except DewdropError:

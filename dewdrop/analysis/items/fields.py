@@ -1,15 +1,14 @@
 """What one page states of its own item, without what the site says on every page."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 from dewdrop.analysis.rows import row_values
 from dewdrop.analysis.template import Cleaned, tag_feature
 from dewdrop.metadata.labels import label_key
 from dewdrop.metadata.stated import group_of, meaning, stated_fields
 from dewdrop.model import Document, Link, Meta, StatedField
-from dewdrop.plan.apply import ruled_terms
-from dewdrop.plan.model import Template
+from dewdrop.plan.apply import Findings
 
 SITE_SHARE = 0.5  # A general tag that this share of pages has is the site's.
 
@@ -44,16 +43,15 @@ def own_fields(document: Document, cleaned: Cleaned, labels: Mapping[str, str]) 
 
 
 def planned_fields(
-    document: Document, cleaned: Cleaned, labels: Mapping[str, str], template: Template, found: Sequence[StatedField]
+    document: Document, cleaned: Cleaned, labels: Mapping[str, str], findings: Findings, ignored: Collection[str]
 ) -> list[StatedField]:
-    """What the plan found, and what the page's tags add. No tag overrules a user, and any overrules a guess."""
-    ruled = ruled_terms(template)
-    groups = {group_of(stated.term) for stated in found if label_key(stated.label) in ruled} - {""}
+    """What the plan found, and what the page's tags add, but for the `ignored` ones. No tag overrules a user."""
+    found = findings.fields or []
+    ruled = {label_key(stated.label): stated.term for stated in found if stated.label in findings.rules}
+    groups = set(map(group_of, ruled.values())) - {""}
     tags = [
         meta
         for meta in document.metadata
-        if not is_sites_own(meta, cleaned)
-        and meta.name not in template.ignored_tags
-        and group_of(meaning(meta)[1]) not in groups
+        if not is_sites_own(meta, cleaned) and meta.name not in ignored and group_of(meaning(meta)[1]) not in groups
     ]
     return stated_fields(found, tags, {**ruled, **labels})

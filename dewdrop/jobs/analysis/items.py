@@ -134,8 +134,10 @@ class Cataloguer:
     def _described(self, stored: Stored, cleaned: Cleaned, findings: Findings) -> tuple[str, list[StatedField]]:
         """Its title and fields: by the plan, unless that has no slot which this page fills."""
         template, labels = self._plan.named(findings.template), self._plan.labels
-        if template and (findings.fields or findings.title):
-            fields = planned_fields(stored.document, cleaned, labels, template, findings.fields or [])
+        if findings.fields or findings.title:
+            fields = planned_fields(
+                stored.document, cleaned, labels, findings, template.ignored_tags if template else ()
+            )
         else:
             fields = own_fields(stored.document, cleaned, labels)
         return shorten(findings.title, MAX_TITLE) or _title(cleaned, fields), fields

@@ -9,8 +9,9 @@ from dewdrop.extract.html import read_html
 from dewdrop.extract.identity import content_hash
 from dewdrop.extract.strings import opening_title, shorten
 from dewdrop.items import RecordItem
+from dewdrop.jobs.survey.broken_rules import LEAST_LOSSES, REMEDY, BrokenRules
 from dewdrop.metadata.stated import letters
-from dewdrop.model import Document, FoundBy, Page, digest
+from dewdrop.model import Document, FoundBy, Gap, Page, digest
 from dewdrop.plan.apply import Findings, apply_to_entry
 from dewdrop.plan.entries import Entry
 from dewdrop.plan.model import Template
@@ -29,12 +30,12 @@ class Listed:
     content_hash: str
     findings: Findings
     key: str = ""
-    number: int = 0
 
 
 class EntryRecords:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, broken: BrokenRules, is_guarded: bool) -> None:
+        """If it `is_guarded`, the loss of most entries is a broken rule, and they stay."""
+        self._workspace, self._broken, self._is_guarded = workspace, broken, is_guarded
         self._listed: dict[str, Listed] = {}
 
     def add(self, page: Stored, template: Template, entries: Sequence[Entry]) -> list[Listed]:
@@ -57,34 +58,38 @@ class EntryRecords:
         """Returns the numbers of the records that are new or changed."""
         records, plans = self._workspace.records, self._workspace.plans
         old = records.found_by(FoundBy.ENTRY)
-        by_content = {one.content_hash: one for one in sorted(old, key=lambda one: not one.gone)}
+        numbers = {one.key: one.number for one in old}
+        found = {number: one.findings for number, one in plans.all_found()} if old else {}
+        by_content = {one.content_hash: one.key for one in sorted(old, key=lambda one: not one.gone)}
         for listed in self._listed.values():
-            listed.key = same.key if (same := by_content.get(listed.content_hash)) else ""
+            listed.key = by_content.get(listed.content_hash, "")
         taken = {listed.key for listed in self._listed.values()}
-        left = {one.number: one.key for one in old if one.key not in taken}
-        self._match(
-            {left[number]: found.findings for number, found in plans.all_found() if number in left} if left else {}
-        )
-        crawls, changed = {crawl.name: crawl for crawl in self._workspace.crawls.all()}, []
-        used = {one.key for one in old}
+        self._match({key: found[number] for key, number in numbers.items() if key not in taken and number in found})
+        kept = {listed.key for listed in self._listed.values()}
+        lost = [one for one in old if one.key not in kept and not one.gone]
+        if self._is_guarded and len(lost) > max(LEAST_LOSSES, len(kept & numbers.keys())):
+            explanation = "entries no longer fit the rule for them, as if the site had been redesigned"
+            self._broken.gaps.append(Gap("broken-rule", len(lost), lost[0].url, REMEDY, explanation))
+            lost = []
+        crawls, changed, read = {crawl.name: crawl for crawl in self._workspace.crawls.all()}, [], []
         for listed in self._listed.values():
-            while not listed.key:
-                listed.key = "" if (key := digest(f"entry {listed.content_hash} {len(used)}")) in used else key
-                used.add(key)
+            # No key is ever given twice, since no record is deleted.
+            key = listed.key or digest(f"entry {listed.content_hash} {len(old)}")
             item = RecordItem(
                 url=listed.url,
-                key=listed.key,
+                key=key,
                 document=listed.document,
                 found_by=FoundBy.ENTRY,
                 content_hash=listed.content_hash,
             )
-            listed.number, outcome = records.put(item, crawls[listed.crawl])
-            changed += [listed.number] if outcome != "same" else []
-        plans.put_found((listed.number, Found(listed.findings)) for listed in self._listed.values())
-        kept = {listed.key for listed in self._listed.values()}
-        for one in old:
-            if one.key not in kept and not one.gone:
-                records.mark_gone(one.key, crawls[one.crawl])
+            number, outcome = records.put(item, crawls[listed.crawl])
+            changed += [number] if outcome != "same" else []
+            new = Found(listed.findings)
+            if number not in found or not self._broken.compare(number, listed.url, found[number], new):
+                read.append((number, new))
+        plans.put_found(read)
+        for one in lost:
+            records.mark_gone(one.key, crawls[one.crawl])
         return changed
 
     def _match(self, old: dict[str, Findings]) -> None:

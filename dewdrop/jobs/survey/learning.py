@@ -1,16 +1,22 @@
 """Learns the plan of each of a workspace's sites."""
 
+import logging
 from collections import defaultdict
+from itertools import count
 from typing import NamedTuple
 
 from dewdrop import urls
+from dewdrop.errors import DewdropError
 from dewdrop.jobs.survey.pages import SitePages
+from dewdrop.learn.samples import Sample
 from dewdrop.learn.site import Learned, assemble, learn_site
 from dewdrop.learn.templates import Outline
 from dewdrop.model import Doubt, FoundBy, Progress, no_progress
 from dewdrop.plan.model import Control, Origin, Plan
 from dewdrop.plan.recognition import paths_of
 from dewdrop.store.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 STEP = "Learning the site's templates"
 TICK_PAGES = 200
@@ -19,7 +25,9 @@ TICK_PAGES = 200
 class Learning(NamedTuple):
     plan: Plan
     pages: list[Outline]
-    doubts: list[Doubt]
+    questions: list[Doubt]
+    failures: list[str]
+    """An address of each site whose pages could not be compared."""
 
 
 def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
@@ -40,12 +48,27 @@ def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
         )
         sites[stored.crawl.partition(":")[2]].append(outline)
     learned: list[Learned] = []
+    failures = []
+
+    def load(page: Outline) -> Sample:
+        progress(STEP, next(loaded), None)
+        return pages.sample(page.number)
+
+    loaded = count()
     for outlines in sites.values():
-        progress(STEP, len(outlines), None)
-        learned += learn_site(outlines, lambda page: pages.sample(page.number), pages.number_of, rules)
+        try:
+            learned += learn_site(outlines, load, pages.number_of, rules)
+        except DewdropError:
+            raise
+        except Exception:  # The pages are safe in the workspace, and the job can still publish them.
+            logger.warning("The pages of %s could not be compared, so none is taken for an item.", outlines[0].url)
+            logger.debug("The cause:", exc_info=True)
+            failures.append(outlines[0].url)
     _note_controls(pages, learned)
     doubts = [one.doubt for one in learned if one.doubt]
-    return Learning(assemble(learned, rules), [page for outlines in sites.values() for page in outlines], doubts)
+    return Learning(
+        assemble(learned, rules), [page for outlines in sites.values() for page in outlines], doubts, failures
+    )
 
 
 def _note_controls(pages: SitePages, learned: list[Learned]) -> None:

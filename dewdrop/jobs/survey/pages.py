@@ -1,16 +1,22 @@
 """A workspace's pages, as a plan is learned from them and applied to them."""
 
+import logging
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from dewdrop import urls
+from dewdrop.errors import DewdropError
 from dewdrop.extract.markup import as_markup
 from dewdrop.extract.media import DESCRIBED_BY
 from dewdrop.extract.strings import decode
 from dewdrop.learn.samples import Sample
 from dewdrop.model import FoundBy, Page
+from dewdrop.plan.apply import Findings, apply
+from dewdrop.plan.model import Plan, Template
 from dewdrop.store.records import Stored
 from dewdrop.store.workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 HTML = "text/html"
 _SURVEYED = (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.FORM, FoundBy.OAI)
@@ -80,10 +86,25 @@ class SitePages:
     def get(self, number: int) -> Stored | None:
         return next(self.workspace.records.documents([number]), None)
 
-    def sample(self, number: int) -> Sample:
-        stored = self.get(number)
-        assert stored
+    def samples(self, stored: Stored) -> list[Sample]:
+        """One for each of a page's views."""
         document = stored.document
         played = [media.url for media in document.media if media.tag != "img"]
         played += [link.url for link in document.links if link.rel == DESCRIBED_BY]
-        return Sample(stored.url, self.views(stored)[0], document.title, document.metadata, played)
+        return [Sample(stored.url, view, document.title, document.metadata, played) for view in self.views(stored)]
+
+    def sample(self, number: int) -> Sample:
+        stored = self.get(number)
+        assert stored
+        return self.samples(stored)[0]
+
+    def read(self, plan: Plan, template: Template | None, stored: Stored) -> Findings | None:
+        """None if it fails, so that one bad page costs no other its reading."""
+        try:
+            return apply(plan, template, stored.url, self.views(stored) if template else [])
+        except DewdropError:
+            raise
+        except Exception:
+            logger.warning("%s could not be read through the plan.", stored.url)
+            logger.debug("The cause:", exc_info=True)
+            return None

@@ -1,41 +1,45 @@
 """Takes what the user says of a plan, in a file or an option, into the workspace's rules."""
 
+from pathlib import PurePath
+
 from msgspec.structs import replace
 
 from dewdrop.metadata.label_map import read_label_map
+from dewdrop.model import digest
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.options.base import read_user_file
 from dewdrop.plan.model import Origin, Plan, Slot, Template
 from dewdrop.plan.toml import from_toml
+from dewdrop.store.curation import Curation
+from dewdrop.store.plans import PLAN
 from dewdrop.store.workspace import Workspace
 
 
 def remember_rules(workspace: Workspace, options: AnalysisOptions) -> None:
-    rules = workspace.plans.rules()
+    settings = workspace.plans.settings()
     if options.plan:
-        rules = with_given(rules, workspace.plans.plan(), from_toml(read_user_file(options.plan), options.plan))
+        give_plan(workspace, read_user_file(options.plan), options.plan)
     if "item_pattern" in options.model_fields_set:
-        rules.item_pattern = options.item_pattern
+        settings.item_pattern = options.item_pattern
     if options.labels:
-        rules.labels |= read_label_map(options.labels)
-    if rules != workspace.plans.rules():
-        workspace.plans.put_rules(rules)
+        settings.labels |= read_label_map(options.labels)
+    if settings != workspace.plans.settings():
+        workspace.plans.put_settings(settings)
 
 
-def with_given(rules: Plan, current: Plan, given: Plan) -> Plan:
-    """What a file repeats of the `current` plan is no change, so it stays learned or taught."""
-    changed = [
-        _ruled(one, current.named(one.name), rules.named(one.name))
-        for one in given.templates
-        if one != current.named(one.name)
-    ]
-    names = {template.name for template in changed}
-    return Plan(
-        item_pattern=given.item_pattern or rules.item_pattern,
-        size=given.size or rules.size,
-        labels=rules.labels | given.labels,
-        templates=[*changed, *(template for template in rules.templates if template.name not in names)],
-    )
+def give_plan(workspace: Workspace, text: str, name: str, who: str = "") -> bool:
+    """Says whether it changed anything. What a file repeats of the present plan stays learned or taught."""
+    given, current, rules = from_toml(text, name), workspace.plans.plan(), workspace.plans.rules()
+    changed = [one for one in given.templates if one != current.named(one.name)]
+    templates = [_ruled(one, current.named(one.name), rules.named(one.name)) for one in changed]
+    # An option or the Fields screen may change these two again, so they are settings and no lesson.
+    before, settings = workspace.plans.settings(), workspace.plans.settings()
+    settings.item_pattern, settings.labels = given.item_pattern or settings.item_pattern, settings.labels | given.labels
+    workspace.plans.put_settings(settings)
+    is_known = digest(text) == workspace.state.get(PLAN, "given") and all(rules.named(one.name) for one in templates)
+    workspace.state.put(PLAN, "given", digest(text))
+    lesson = Plan(size=given.size, templates=[] if is_known else templates)
+    return Curation(workspace, who).teach(lesson, f"Gave the plan {PurePath(name).name}") or settings != before
 
 
 def _ruled(template: Template, current: Template | None, earlier: Template | None) -> Template:

@@ -1,7 +1,8 @@
 """Compares the totals that a site states with the items that are held."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from dewdrop.model import Coverage, Doubt, Evidence, EvidenceKind, Gap, Total
 
@@ -32,7 +33,7 @@ class Totals:
         return max(self._lists, default=None)
 
     def weigh(
-        self, items: Collection[Hashable], copies: dict[int, int], others: Iterable[Total], size: Total | None
+        self, items: Collection[Hashable], copies: Mapping[Any, int], others: Iterable[Total], size: Total | None
     ) -> Coverage:
         """`copies` gives the item that each of its copies was merged into. `others` are the totals of searches."""
         coverage, held = Coverage(), len(items)
@@ -42,7 +43,7 @@ class Totals:
             lost = sum(isinstance(one, str) for one in counted.listed)
             if counted.listed and (not shown or 2 * (len(shown) + lost) < len(counted.listed)):
                 continue  # It is a list of something else, such as essays or subjects.
-            covers = len({copies.get(one, one) for one in shown}) == held  # type: ignore[arg-type]
+            covers = len({copies.get(one, one) for one in shown}) == held
             if (len(shown) == total and covers) or (total == held and len(shown) <= total):
                 (coverage.weak_evidence if counted.longest == total else coverage.evidence).append(
                     _met(total, counted.url)

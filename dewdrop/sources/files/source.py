@@ -20,7 +20,6 @@ from dewdrop.escaping import in_bytes
 from dewdrop.extract.assets import in_style_sheet
 from dewdrop.extract.media import named_type
 from dewdrop.extract.sniff import FileType, declared_type, kind_of
-from dewdrop.jobs.analysis.analyse import remember_rules
 from dewdrop.model import (
     Coverage,
     Document,
@@ -34,7 +33,6 @@ from dewdrop.model import (
     digest,
     now,
 )
-from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.sources.files import spool
 from dewdrop.sources.files.wanted import FILE, REQUISITE, Wanted, wanted_files
 from dewdrop.sources.links.hosts import host_gap, is_cited
@@ -87,7 +85,6 @@ class FileSource(ScopedSource):
     def open(self) -> None:
         super().open()
         spool.install()
-        remember_rules(self.workspace, self.options.part(AnalysisOptions))
         self._saved, self._bytes = self.workspace.files.totals()
         self._damaged = set(self.workspace.state.get(*DAMAGED, []))
 

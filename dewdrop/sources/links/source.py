@@ -319,7 +319,9 @@ class LinkSource(GuardedSource):
         hints.is_list = (
             planned == TemplateKind.LIST
             and result.request.label != START
-            and self.context.live_plan.is_list(page.url, document)
+            and self.context.live_plan.is_list(
+                page.url, document, hints.from_list and self._lists.is_list(page.url, result.request.parent)
+            )
         )
         if hints.is_list:
             self._weigh_list(result, page, document)

@@ -30,7 +30,8 @@ def upgrade() -> None:
         sa.Column("why", sa.Text, nullable=False),
         sa.Column("findings", sa.LargeBinary, nullable=False),
     )
-    op.execute("update notes set topic = 'plan', name = 'rules' where topic = 'workspace' and name = 'item_rules'")
+    op.execute("update notes set topic = 'plan', name = 'settings' where topic = 'workspace' and name = 'item_rules'")
+    op.add_column("decisions", sa.Column("lesson", sa.JSON))
     _state_fields()
     _keep_addresses()
     op.execute("alter table records drop column keeps_derived")
