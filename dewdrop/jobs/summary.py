@@ -5,6 +5,7 @@ import shlex
 from msgspec import Struct
 
 from dewdrop.escaping import in_bytes
+from dewdrop.jobs.questions import Question, questions
 from dewdrop.model import Doubt, Evidence, FoundBy, Gap, Reason, RequestState
 from dewdrop.store.completeness import completeness
 from dewdrop.store.crawls import Crawl
@@ -56,6 +57,8 @@ class Summary(Struct):
     gaps: list[Gap]
     evidence: list[Evidence]
     doubts: list[Doubt]
+    questions: list[Question]
+    items: int
     estimate: tuple[int, int] | None
     verdict: str
     """The completeness in words."""
@@ -87,6 +90,8 @@ def summarise(workspace: Workspace) -> Summary:
         gaps=reach.gaps,
         evidence=reach.evidence,
         doubts=reach.doubts,
+        questions=questions(workspace, reach),
+        items=workspace.plans.count_items(),
         estimate=reach.estimate,
         verdict=str(reach),
         workspace=str(workspace.folder),
@@ -121,6 +126,8 @@ def describe(summary: Summary) -> str:
     """What was found, what was left and why, where the files are and what to do next."""
     ways = ", ".join(f"{count:,} {FOUND_BY[FoundBy(source)]}" for source, count in summary.by_source.items())
     lines = [f"{counted(summary.records, 'record')} from {counted(summary.requests, 'request')}{ways and ': '}{ways}."]
+    if summary.items:
+        lines.append(f"Of the collection: {counted(summary.items, 'item')}.")
     if summary.files:
         lines.append(f"Saved: {counted(summary.files, 'file')}, {in_bytes(summary.file_bytes)}.")
     if summary.queued or summary.failed:
@@ -150,6 +157,8 @@ def describe(summary: Summary) -> str:
         ]
     for doubt in summary.doubts:
         lines += [f"In doubt: {doubt.detail} ({doubt.url[:EXAMPLE_CHARACTERS]}).", f"{'':10}{doubt.remedy}"]
+    for question in summary.questions:
+        lines += [f"{question.text} See {question.url[:EXAMPLE_CHARACTERS]}", f"{'':10}If so: {question.command}"]
     lines += ["", f"Workspace: {summary.workspace}", *(f"Files: {folder}" for folder in summary.exports)]
     if summary.report:
         lines.append(f"Report: {summary.report}")

@@ -17,7 +17,7 @@ from dewdrop.learn.study import Site, Study
 from dewdrop.learn.templates import Group, Outline, address_shapes, group_pages, telling_paths
 from dewdrop.model import Doubt, digest
 from dewdrop.plan.apply import kind_of, picture_address
-from dewdrop.plan.model import Origin, Plan, Template, TemplateKind, name_for
+from dewdrop.plan.model import Entries, Origin, Plan, Template, TemplateKind, name_for
 from dewdrop.plan.recognition import fits_address, recognise, target_of
 from dewdrop.plan.tree import text_of
 
@@ -35,6 +35,8 @@ class Learned(NamedTuple):
     group: Group
     doubt: Doubt | None
     """That its pages, or the entries on them, may be items after all."""
+    entries: Entries | None = None
+    """Where those entries stand."""
 
 
 def _sample(group: Group, load: Loader, language: str) -> list[Sample]:
@@ -185,13 +187,14 @@ def learn_site(
     for study, paths in zip(studies, telling_paths([study.group for study in studies]), strict=True):
         template = _template(study, kinds[study], paths)
         template = overlay(template, one) if (one := overrides[study]) else template
-        found.append(Learned(template, study.group, _doubt(rivals[study]) if study in rivals else None))
+        rival = rivals.get(study)
+        found.append(Learned(template, study.group, _doubt(rival) if rival else None, rival.entries if rival else None))
     return found
 
 
 def _doubt(rival: Candidate) -> Doubt:
     what = "entries that share pages" if rival.entries else "pages of one template"
-    remedy = "If they are items, show Dewdrop two of them with `dewdrop teach`."
+    remedy = "Say whether they are, with `dewdrop teach` or on the review screen."
     return Doubt(
         "entries" if rival.entries else "kind",
         f"{rival.size:,} {what} were not taken for items",
@@ -204,15 +207,13 @@ def _doubt(rival: Candidate) -> Doubt:
 def assemble(found: Sequence[Learned], rules: Plan) -> Plan:
     """The plan of one or more sites. A page that it would mistake is named in its template."""
     names: Counter[str] = Counter()
-    for template, _, _ in sorted(found, key=lambda one: one.template.origin == Origin.LEARNED):
+    for template, *_ in sorted(found, key=lambda one: one.template.origin == Origin.LEARNED):
         names[template.name] += 1
         template.name += f" ({names[template.name]})" if names[template.name] > 1 else ""
     order = list(TemplateKind)
-    plan = replace(
-        rules, templates=sorted((template for template, _, _ in found), key=lambda one: order.index(one.kind))
-    )
+    plan = replace(rules, templates=sorted((one.template for one in found), key=lambda one: order.index(one.kind)))
     exceptions: dict[str, list[str]] = defaultdict(list)
-    for template, group, _ in found:
+    for template, group, *_ in found:
         for page in group.pages:
             taken = recognise(plan, page.url, page.paths)
             is_plain = (

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dewdrop.extract.strings import folded
 
 MAX_LABEL = 40
-"""Characters. Anything longer is a sentence or a heading."""
+"""Characters. Anything longer is a sentence or a heading, unless the table has it word for word."""
 
 _PLURAL = re.compile(r"\((?:e?s|e?n)\)")
 
@@ -53,7 +53,7 @@ def _table() -> dict[str, Label]:
         for entry in entries
         for group in ("words", "doubtful")
         if group in entry
-        for word in entry[group].split(",")
+        for word in (entry[group].split(",") if isinstance(entry[group], str) else entry[group])
     }
 
 
@@ -65,9 +65,11 @@ def _patterns() -> list[str]:
 @lru_cache(maxsize=4096)
 def read_label(text: str) -> Label | None:
     """What a text means as a label, whatever its letter case, plural or closing punctuation. None if it is no label."""
-    if len(text) > MAX_LABEL:
+    if len(text) > 2 * MAX_LABEL:
         return None
     word, table = label_key(text), _table()
+    if len(text) > MAX_LABEL:
+        return table.get(word)
     patterns = (table[pattern] for pattern in _patterns() if fnmatchcase(word, pattern))
     return table.get(word) or table.get(word.removesuffix("s")) or next(patterns, None)
 

@@ -147,9 +147,8 @@ def from_toml(text: str, name: str) -> Plan:
         fault = fault.replace("Object contains unknown field", "a plan has no key").replace(
             "Object missing required field", "this table needs"
         )
-        raise UsageError(
-            f"{name}, line {_line_of(text, path)}: {fault.replace('Invalid enum value', 'Dewdrop does not know the value')}."
-        ) from None
+        fault = fault.replace("Invalid enum value", "Dewdrop does not know the value")
+        raise UsageError(f"{name}, line {_line_of(text, path)}: {fault}.") from None
     for path, fault in _faults(plan):
         raise UsageError(f"{name}, line {_line_of(text, path)}: {fault}.")
     plan.labels = {label_key(label): term_named(term, name) for label, term in plan.labels.items()}

@@ -10,7 +10,7 @@ from sqlalchemy import Column, Integer, Table, bindparam, func, select, update
 from dewdrop.model import Doubt, RecordKind
 from dewdrop.plan.apply import Findings
 from dewdrop.plan.lessons import with_lessons
-from dewdrop.plan.model import Plan
+from dewdrop.plan.model import Entries, Plan
 from dewdrop.store.database import Database
 from dewdrop.store.decisions import Decisions
 from dewdrop.store.schema import Packed, contents, metadata, records, text_column
@@ -67,6 +67,8 @@ class Survey(Struct):
     """The largest that the site states."""
     templates: dict[str, Census] = {}
     questions: list[Doubt] = []
+    proposed: dict[str, Entries] = {}
+    """By template, the entries that a question is about."""
     rules: str = ""
     """A digest of the user's rules."""
 

@@ -10,7 +10,10 @@ from dewdrop.plan.model import Plan, TemplateKind
 from dewdrop.plan.recognition import predict
 from dewdrop.store.completeness import LOST_LIST
 
-_ASK_OWNER = "If it led to items, ask the site's owner to mend it. If you know the collection's size, give it with `dewdrop teach --size`."
+_ASK_OWNER = (
+    "If it led to items, ask the site's owner to mend it. "
+    "If you know the collection's size, give it with `dewdrop teach --size`."
+)
 
 
 def broken_links(pages: SitePages, plan: Plan, ways_in: Collection[int]) -> Iterator[Doubt]:

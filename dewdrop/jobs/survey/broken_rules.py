@@ -1,4 +1,4 @@
-"""Notices when a redesign of the site breaks a rule that the user has taught or given. Records then keep their values."""
+"""Notices when a redesign breaks a rule that the user has taught or given. Records then keep their values."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

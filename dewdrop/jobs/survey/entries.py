@@ -1,4 +1,4 @@
-"""Makes a record of each entry that is an item. An entry keeps its record though it is edited, or moves to another page."""
+"""Makes a record of each entry that is an item. It keeps that record though it is edited, or moves to another page."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -93,7 +93,7 @@ class EntryRecords:
         return changed
 
     def _match(self, old: dict[str, Findings]) -> None:
-        """An edited entry is known by its identifier, or else its title, where no other that has changed shares that."""
+        """An edited entry is known by its identifier, or else its title, unless another edited one shares that."""
         for name_of in (_identifier, lambda findings: letters(findings.title)):
             new = [listed for listed in self._listed.values() if not listed.key]
             uses, keys = Counter(name_of(listed.findings) for listed in new), defaultdict(list)

@@ -12,7 +12,7 @@ from dewdrop.learn.samples import Sample
 from dewdrop.learn.site import Learned, assemble, learn_site
 from dewdrop.learn.templates import Outline
 from dewdrop.model import Doubt, FoundBy, Progress, no_progress
-from dewdrop.plan.model import Control, Origin, Plan
+from dewdrop.plan.model import Control, Entries, Origin, Plan
 from dewdrop.plan.recognition import paths_of
 from dewdrop.store.workspace import Workspace
 
@@ -28,6 +28,7 @@ class Learning(NamedTuple):
     questions: list[Doubt]
     failures: list[str]
     """An address of each site whose pages could not be compared."""
+    proposed: dict[str, Entries]
 
 
 def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
@@ -66,9 +67,9 @@ def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
             failures.append(outlines[0].url)
     _note_controls(pages, learned)
     doubts = [one.doubt for one in learned if one.doubt]
-    return Learning(
-        assemble(learned, rules), [page for outlines in sites.values() for page in outlines], doubts, failures
-    )
+    plan = assemble(learned, rules)
+    proposed = {one.template.name: one.entries for one in learned if one.entries}
+    return Learning(plan, [page for outlines in sites.values() for page in outlines], doubts, failures, proposed)
 
 
 def _note_controls(pages: SitePages, learned: list[Learned]) -> None:

@@ -51,7 +51,9 @@ class _Survey:
         self._pages, self._workspace, self._plan = pages, pages.workspace, learning.plan
         rules = self._workspace.plans.rules()
         starts = [page for page in learning.pages if page.is_start]
-        self._result = Survey(pages=len(learning.pages), questions=learning.questions, rules=_digest(rules))
+        self._result = Survey(
+            pages=len(learning.pages), questions=learning.questions, proposed=learning.proposed, rules=_digest(rules)
+        )
         self._starts, self._failures = {page.number for page in starts}, list(learning.failures)
         self._holdings, self._broken = Holdings(pages, self._starts), BrokenRules(rules)
         self._copies = Copies(pages, starts[0].language if starts else "")

@@ -175,8 +175,10 @@ class Teacher:
         """The rule for the entries, if the examples are such, and each example as a page of its own."""
         share_page = len({page.url for page in shown}) < len(shown)
         is_own_page = template.kind in (TemplateKind.ITEM, TemplateKind.COPY) and not template.entries
+        if not any(example.texts for example in examples):
+            return template.entries or self._survey.proposed.get(template.name), shown
         if (is_own_page and not share_page) or not all(example.texts for example in examples):
-            return template.entries if not is_own_page and not any(one.texts for one in examples) else None, shown
+            return None, shown
         found = find_entries(
             [(page, one.texts) for page, one in zip(shown, examples, strict=True)], others, template.entries
         )
@@ -234,7 +236,10 @@ def _disagreement(
     filled = [(one, example.where) for one, example in zip(wanted, examples, strict=True) if one.values]
     for at, (one, where) in enumerate(filled):
         if not find_slot([one], learned, pages, ""):
-            return f"{where}: the {column} is on the page, but no rule gives just that. Copy a whole line, or a part between marks."
+            return (
+                f"{where}: the {column} is on the page, but no rule gives just that. "
+                "Copy a whole line, or a part between marks."
+            )
         for earlier, other in filled[:at]:
             if not find_slot([earlier, one], learned, pages, ""):
                 return f"{other} and {where} disagree: their {column} stands in different places. Check both."

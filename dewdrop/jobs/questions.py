@@ -1,0 +1,38 @@
+"""What Dewdrop would ask of a user who knows the collection, the most useful first."""
+
+import shlex
+
+from msgspec import Struct
+
+from dewdrop.store.completeness import Completeness
+from dewdrop.store.workspace import Workspace
+
+MAX_QUESTIONS = 5
+
+
+class Question(Struct):
+    text: str
+    url: str
+    """A page to look at."""
+    command: str
+    """What answers it with a yes."""
+
+
+def questions(workspace: Workspace, reach: Completeness) -> list[Question]:
+    survey, teach = workspace.plans.survey(), f"dewdrop teach -w {shlex.quote(str(workspace.folder))}"
+    ranked = [
+        (
+            one.count,
+            Question(
+                f"Are these {one.count:,} {'entries' if one.kind == 'entries' else 'pages'} items?",
+                one.url,
+                f"{teach} --item {shlex.quote(one.url)}",
+            ),
+        )
+        for one in survey.questions
+    ]
+    if reach.verdict == "unknown" and reach.doubts and survey.items and not workspace.plans.rules().size:
+        size = max(survey.total or 0, survey.items)
+        question = Question(f"Does the collection hold {size:,}?", reach.doubts[0].url, f"{teach} --size {size}")
+        ranked.append((survey.items, question))
+    return [question for _, question in sorted(ranked, key=lambda pair: -pair[0])][:MAX_QUESTIONS]
