@@ -12,8 +12,9 @@ from dewdrop.store.workspace import Workspace
 
 def glance(workspace: Workspace, progress: Progress = no_progress) -> None:
     pages = SitePages(workspace)
-    plan, outlines, questions, _ = learn_plan(pages, workspace.plans.rules(), progress)
+    plan, outlines, questions, _, proposed = learn_plan(pages, workspace.plans.rules(), progress)
     result, kinds = Survey(records=workspace.records.last_number(), pages=len(outlines), questions=questions), {}
+    result.proposed = proposed
     entries: set[str] = set()
     for page in outlines:
         template, findings = recognise(plan, page.url, page.paths), Findings()
