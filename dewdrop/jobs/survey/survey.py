@@ -11,9 +11,9 @@ from dewdrop.jobs.survey.evidence import Holdings
 from dewdrop.jobs.survey.hashes import rehash
 from dewdrop.jobs.survey.learning import Learning, learn_plan
 from dewdrop.jobs.survey.pages import SitePages
-from dewdrop.model import Doubt, Progress, RecordKind, digest, no_progress
+from dewdrop.model import Correction, Doubt, Progress, RecordKind, digest, no_progress
 from dewdrop.plan.apply import Findings
-from dewdrop.plan.model import Template, TemplateKind
+from dewdrop.plan.model import Plan, Template, TemplateKind
 from dewdrop.plan.recognition import paths_of, recognise
 from dewdrop.store.completeness import SURVEY, coverages, put_coverage
 from dewdrop.store.holds import HoldFinder
@@ -31,15 +31,16 @@ BATCH = 100
 def survey(workspace: Workspace, progress: Progress = no_progress) -> None:
     """It does nothing if the pages and the user's rules are as they were. The caller holds the workspace's lock."""
     rehash(workspace)
-    if workspace.plans.survey().inputs != _inputs(workspace) or SURVEY not in coverages(workspace):
+    # Read once: what the user says while this runs is not in its result, and must lead to another.
+    rules, corrections = workspace.plans.rules(), dict(workspace.records.all_corrections())
+    if workspace.plans.survey().inputs != _inputs(workspace, rules, corrections) or SURVEY not in coverages(workspace):
         pages = SitePages(workspace)
-        _Survey(pages, learn_plan(pages, workspace.plans.rules(), progress)).run(progress)
+        _Survey(pages, learn_plan(pages, rules, progress), rules, corrections).run(progress)
 
 
-def _inputs(workspace: Workspace) -> str:
-    corrections = workspace.records.all_corrections()
-    decided = [(number, one.kind, one.is_distinct) for number, one in corrections if one.kind or one.is_distinct]
-    return _digest(Readings(workspace.db).state()[1], workspace.plans.rules(), decided)
+def _inputs(workspace: Workspace, rules: Plan, corrections: dict[int, Correction]) -> str:
+    decided = [(n, one.kind, one.is_distinct) for n, one in corrections.items() if one.kind or one.is_distinct]
+    return _digest(Readings(workspace.db).state()[1], rules, decided)
 
 
 def _digest(*values: object) -> str:
@@ -47,9 +48,9 @@ def _digest(*values: object) -> str:
 
 
 class _Survey:
-    def __init__(self, pages: SitePages, learning: Learning) -> None:
+    def __init__(self, pages: SitePages, learning: Learning, rules: Plan, corrections: dict[int, Correction]) -> None:
         self._pages, self._workspace, self._plan = pages, pages.workspace, learning.plan
-        rules = self._workspace.plans.rules()
+        self._rules, self._corrections = rules, corrections
         starts = [page for page in learning.pages if page.is_start]
         self._result = Survey(
             pages=len(learning.pages), questions=learning.questions, proposed=learning.proposed, rules=_digest(rules)
@@ -63,7 +64,6 @@ class _Survey:
         )
         self._entries = EntryRecords(self._workspace, self._broken, is_guarded)
         self._kinds: dict[int, RecordKind] = {}
-        self._corrections = dict(self._workspace.records.all_corrections())
         self._versions = {one.name: _digest(self._plan.item_pattern, one) for one in self._plan.templates}
 
     def run(self, progress: Progress) -> None:
@@ -94,7 +94,8 @@ class _Survey:
             detail = "some pages could not be compared or read through the plan"
             coverage.doubts.append(Doubt("unread", detail, self._failures[0], "The workspace's log says why."))
         result.items, result.total = len(self._holdings.items), self._holdings.totals.largest
-        result.inputs, result.records = _inputs(workspace), workspace.records.last_number()
+        result.inputs = _inputs(workspace, self._rules, self._corrections)
+        result.records = workspace.records.last_number()
         put_coverage(workspace, SURVEY, coverage)
         workspace.plans.put(self._plan, result)
 
