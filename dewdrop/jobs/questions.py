@@ -16,6 +16,8 @@ class Question(Struct):
     """A page to look at."""
     command: str
     """What answers it with a yes."""
+    size: int = 0
+    """The size that it asks about, if it does."""
 
 
 def questions(workspace: Workspace, reach: Completeness) -> list[Question]:
@@ -33,6 +35,6 @@ def questions(workspace: Workspace, reach: Completeness) -> list[Question]:
     ]
     if reach.verdict == "unknown" and reach.doubts and survey.items and not workspace.plans.rules().size:
         size = max(survey.total or 0, survey.items)
-        question = Question(f"Does the collection hold {size:,}?", reach.doubts[0].url, f"{teach} --size {size}")
+        question = Question(f"Does the collection hold {size:,}?", reach.doubts[0].url, f"{teach} --size {size}", size)
         ranked.append((survey.items, question))
     return [question for _, question in sorted(ranked, key=lambda pair: -pair[0])][:MAX_QUESTIONS]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from statistics import fmean, median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from dewdrop.learn.parts import comparable, patterns_for, span_of
 from dewdrop.learn.samples import Sample, share
 from dewdrop.learn.selectors import literal, locate, path_of
 from dewdrop.plan.model import Slot
-from dewdrop.plan.tree import BREAKS, Element, ancestry, lines_of, select
+from dewdrop.plan.tree import BREAKS, Element, ancestry, lines_of, owner_of, select
 from dewdrop.plan.values import slot_values, values_in
 
 MAX_PLACES, MAX_COMBINATIONS = 8, 24  # Where one value stands on one page; of those places, across the examples.
@@ -29,6 +29,12 @@ class Wanted(NamedTuple):
 
     page: Sample
     values: Sequence[str]
+    at: Element | None = None
+    """The element that the user pointed at. The same words elsewhere on the page will not do."""
+
+    def is_at(self, node: Any) -> bool:
+        owner = owner_of(node)
+        return self.at is None or (owner is not None and (self.at in ancestry(owner) or owner in ancestry(self.at)))
 
 
 def holders_of(page: Sample, value: str) -> list[Element]:
@@ -69,8 +75,11 @@ def _places(filled: Sequence[Wanted], learned: Sequence[Slot]) -> Iterator[Slot]
     """Where the values may stand, whatever part of it they are."""
     yield from (slot for slot in learned if not (slot.labels or slot.omit))
     found = [
-        [(page, _with_like(page, one, values)) for one in holders_of(page, values[0])[:MAX_PLACES]]
-        for page, values in filled
+        [
+            (one.page, _with_like(one.page, holder, one.values))
+            for holder in islice(filter(one.is_at, holders_of(one.page, one.values[0])), MAX_PLACES)
+        ]
+        for one in filled
     ]
     alike = sorted(
         islice(product(*found), MAX_PLACES**3), key=lambda picks: len({path_of(some[0]) for _, some in picks})
@@ -96,7 +105,7 @@ def _forms(place: Slot, filled: Sequence[Wanted], term: str) -> Iterator[Slot]:
     yield (place := replace(place, term=term))
     whole = replace(place, line=0, join=False, match=place.match if not place.unlabelled else "")
     yield from (whole, replace(whole, join=True))
-    for page, values in filled:
+    for page, values, _ in filled:
         nodes = select(page.root, place.select)
         lines = [value.text for value in values_in(nodes, Slot(match="(.+)"))]
         for at, line in enumerate(lines):
@@ -120,7 +129,10 @@ def _parts(place: Slot, values: Sequence[str], line: str) -> Iterator[Slot]:
 
 def _fit(slot: Slot, wanted: Wanted) -> int:
     """2 if it gives just these values, 1 if it gives their words parted otherwise, and else 0."""
-    got = list(dict.fromkeys(comparable(value.text) for value in slot_values(wanted.page.root, slot)))
+    nodes = select(wanted.page.root, slot.select)
+    if nodes and not any(map(wanted.is_at, nodes)):
+        return 0
+    got = list(dict.fromkeys(comparable(value.text) for value in values_in(nodes, slot)))
     asked = list(dict.fromkeys(map(comparable, wanted.values)))
     return 2 if sorted(got) == sorted(asked) else int("".join(got) == "".join(asked))
 

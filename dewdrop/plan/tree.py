@@ -52,6 +52,15 @@ def ancestry(element: Element) -> list[Element]:
     return [element, *element.iterancestors()]
 
 
+def owner_of(node: Any) -> Element | None:
+    """The element that a node is, or that holds it if it is text."""
+    if not isinstance(node, str | tuple):
+        return node
+    text: Any = node
+    owner = text.getparent() if hasattr(text, "getparent") else None
+    return owner.getparent() if owner is not None and text.is_tail else owner
+
+
 def has_words(text: str | None) -> bool:
     return bool(text) and any(map(str.isalnum, text or ""))
 
@@ -122,10 +131,7 @@ def _pieces_of(nodes: list[Any]) -> Iterator[Piece | None]:
         if not (is_run and before is not None and _follows(node, before)):
             yield None
         if isinstance(node, str):
-            text: Any = node
-            owner = text.getparent() if hasattr(text, "getparent") else None
-            owner = owner.getparent() if owner is not None and text.is_tail else owner
-            yield str(node), etree.Element("span") if owner is None else owner
+            yield str(node), etree.Element("span") if (owner := owner_of(node)) is None else owner
         elif not isinstance(node, tuple) and not (is_run and node.tag in SILENT):
             yield from _pieces(node)
         before = node

@@ -75,7 +75,7 @@ def overruling(template: Template, kind: TemplateKind, entries: Entries | None =
     )
 
 
-def _single(url: str, kind: TemplateKind) -> Template:
+def one_by_one(url: str, kind: TemplateKind) -> Template:
     return Template(
         name=f"{name_for(kind, False, '').partition(' at ')[0]} named one by one",
         kind=kind,
@@ -92,7 +92,7 @@ class Teacher:
     def template_of(self, stored: Stored) -> Template:
         found = recognise(self._plan, stored.url, paths_of(stored.document))
         return found or replace(
-            _single(stored.url, TemplateKind.PAGE), name=f"pages at {target_of(stored.url)}", origin=Origin.TAUGHT
+            one_by_one(stored.url, TemplateKind.PAGE), name=f"pages at {target_of(stored.url)}", origin=Origin.TAUGHT
         )
 
     def samples_of(self, template: Template) -> list[Sample]:
@@ -131,7 +131,7 @@ class Teacher:
     def _teach_pages(self, lesson: Lesson, template: Template, pages: Sequence[Stored], holds_items: bool) -> None:
         """One essay stands for its template, unless that is the catalogue's own."""
         if holds_items:
-            taught = replace(_single(pages[0].url, TemplateKind.PAGE), pages=[target_of(page.url) for page in pages])
+            taught = replace(one_by_one(pages[0].url, TemplateKind.PAGE), pages=[target_of(page.url) for page in pages])
         else:
             taught = overruling(template, TemplateKind.PAGE)
         lesson.plan.templates.append(taught)
@@ -161,11 +161,11 @@ class Teacher:
             if column == PICTURES:
                 taught.pictures = _pictures(wanted, examples)
                 continue
-            slots = [_named(slot, column) for slot in find_slot(wanted, learned, pages, _term_of(column))]
+            slots = [named_slot(slot, column) for slot in find_slot(wanted, learned, pages, term_of(column))]
             if not slots:
                 raise UsageError(_disagreement(column, wanted, examples, learned, pages))
             taught.fields += slots
-            report.fields.append(_report(slots, pages, wanted))
+            report.fields.append(field_report(slots, pages, wanted))
         lesson.plan.templates.append(taught)
         lesson.reports.append(report)
 
@@ -206,13 +206,13 @@ def _are_many(rule: Entries, shown: Sequence[Sample], examples: Sequence[Example
     return not is_named and entry_samples(shown, rule)[1] >= WHOLE_PAGE * len(shown)
 
 
-def _term_of(column: str) -> str:
+def term_of(column: str) -> str:
     if column in STATED_COLUMNS:
         return STATED_COLUMNS[column][0]
     return label.term if (label := read_label(column)) else ""
 
 
-def _named(slot: Slot, column: str) -> Slot:
+def named_slot(slot: Slot, column: str) -> Slot:
     """A column of records.csv keeps the site's own label, and the narrower term that the table has for that."""
     is_stated = column in STATED_COLUMNS or column == "title"
     label = (
@@ -248,7 +248,7 @@ def _disagreement(
 
 def _pictures(wanted: Sequence[Wanted], examples: Sequence[Example]) -> str:
     found = []
-    for (page, values), example in zip(wanted, examples, strict=True):
+    for (page, values, _), example in zip(wanted, examples, strict=True):
         asked = {urls.resolve(page.url, value) for value in values}
         images = [
             image
@@ -262,7 +262,7 @@ def _pictures(wanted: Sequence[Wanted], examples: Sequence[Example]) -> str:
     return locate(found)
 
 
-def _report(slots: Sequence[Slot], pages: Sequence[Sample], wanted: Sequence[Wanted]) -> FieldReport:
+def field_report(slots: Sequence[Slot], pages: Sequence[Sample], wanted: Sequence[Wanted]) -> FieldReport:
     examples = [" | ".join(one.values) for one in wanted if one.values]
     texts = [
         (page.url, " | ".join(value.text for slot in slots for value in slot_values(page.root, slot))) for page in pages
