@@ -178,9 +178,9 @@ def is_token(control: Control) -> bool:
 
 
 def is_bare_list(form: Form) -> bool:
-    """Whether it is an ASP.NET page with a list and no search, or stands for a table. It only turns pages."""
+    """Whether it is an ASP.NET page with a list and no search. It only turns pages."""
     is_unsearched = wraps_page(form) and not any(map(is_search_box, form.controls)) and not _has_filters(form)
-    return form.turns_pages and (is_unsearched or not form.controls)
+    return form.turns_pages and is_unsearched
 
 
 def letter_buttons(form: Form) -> list[Control]:

@@ -98,6 +98,7 @@ def roles_of(form: Form) -> Roles:
     roles = Roles()
     if is_bare_list(form):
         return roles
+    is_on_trial = classify(form).use == Use.TRIAL
     _assign_years(roles, form)
     boxes = [box for box in form.of_kind(ControlType.TEXT) if (box.name or form.scripted) and not box.value.isdigit()]
     boxes = [box for box in boxes if box.name not in roles.years]
@@ -119,11 +120,11 @@ def roles_of(form: Form) -> Roles:
         if twin is menu and start and _numbers(menu) and says.RANGE_END.search(described(menu)):
             twin = start
         if twin is menu:
-            _assign(roles, menu)
+            _assign(roles, menu, is_on_trial)
         elif _numbers(menu):
             _make_range(roles, twin, menu)
         start = menu if _numbers(menu) and says.RANGE_START.search(described(menu)) else None
-    if not roles.boxes and not roles.years and classify(form).use == Use.TRIAL:
+    if not roles.boxes and not roles.years and is_on_trial:
         _assign_every_choice(roles, form)
     elif not (roles.boxes or roles.menus):
         _assign_ticks(roles, form)
@@ -139,10 +140,6 @@ def _assign_every_choice(roles: Roles, form: Form) -> None:
     elif len(menus) == 1 or all(menu.sorts for menu in roles.menus):
         roles.widest, roles.page_size = {}, 0
         roles.menus = [Menu(field_name(menu), _default_last(menu), required=True) for menu in menus]
-    else:
-        assigned = {*roles.widest, *(menu.name for menu in roles.menus)}
-        unassigned = (menu for menu in menus if field_name(menu) not in assigned)
-        roles.menus += [Menu(field_name(menu), _default_last(menu), required=True) for menu in unassigned]
 
 
 def _default_last(menu: Control) -> tuple[str, ...]:
@@ -200,7 +197,7 @@ def _is_vague(option: Option) -> bool:
     )
 
 
-def _assign(roles: Roles, control: Control) -> None:
+def _assign(roles: Roles, control: Control, is_on_trial: bool) -> None:
     name, options = field_name(control), control.options
     words = spelt_out(control.name, control.label[-20:])
     labels = {option.value: spelt_out(option.label, option.value) for option in options}
@@ -215,7 +212,7 @@ def _assign(roles: Roles, control: Control) -> None:
     elif anything is not None or not control.values:
         roles.widest |= {} if anything is None else {name: anything}
         roles.menus += [Menu(name, values)] if values else []
-    elif not says.SETTING.search(spelt_out(control.name)):
+    elif is_on_trial or not says.SWITCH.search(spelt_out(control.name)):
         roles.menus.append(Menu(name, tuple(sorted(values, key=lambda value: value != control.value)), required=True))
 
 

@@ -112,14 +112,14 @@ class HitSource(TermsReadingSource):
 
     def _request_for(self, entry: KnownForm, search: FormSearch, hit: Hit, name: str) -> QueuedRequest | None:
         """None if the record has been fetched."""
-        echoes, key = entry.profile.echoes, search.key(name)
+        parameters, key = entry.profile.parameters, search.key(name)
         is_passing = "/" not in name
         if self.is_met(key) or (self.crawl.generation == 1 and self.stored(key)):
             return None
-        url = echoes.to_request(hit.url)
+        url = parameters.to_request(hit.url)
         hints = FormHints(form=entry.report.id, name=name, text=promise_of(hit))
         hints.pressed = hit.title if hit.submission and search.records < _PROOFS else ""
-        if url != hit.url and not hit.submission and echoes.proofs < _PROOFS:
+        if url != hit.url and not hit.submission and parameters.proofs < _PROOFS:
             hints.written, hints.title, hints.row = hit.url, hit.title, hit.text[:1000]
         if is_passing:
             hints.run, hints.is_twin, key = self.run, bool(hit.twin), digest(f"{self.run} {search.session} {key} {url}")
@@ -144,24 +144,24 @@ class HitSource(TermsReadingSource):
             self.forms.mark_changed(entry)
             result.no_record(Reason.LISTING)
             return
-        echoes, is_missing = entry.profile.echoes, self.is_missing(page, document)
-        is_notice = bool(worded_notice(document, hints.text))
-        is_strange = is_notice or is_missing or (names_something(hints.text) and not shows(document, hints.text))
+        parameters, is_missing = entry.profile.parameters, self.is_missing(page, document)
+        is_message = bool(worded_notice(document, hints.text))
+        is_strange = is_message or is_missing or (names_something(hints.text) and not shows(document, hints.text))
         if hints.run and is_strange and self.forms.search_of(entry).has_expired():
             result.no_record(Reason.LISTING, "the session had ended, so it is asked for again")
             return
-        if (is_notice or hints.row is None) and await self.is_obstacle(result, page, document):
+        if (is_message or hints.row is None) and await self.is_obstacle(result, page, document):
             return
         if hints.row is not None:
             is_right = not is_missing and shows_row(f"{document.title}\n{document.text}", hints.title, hints.row)
-            if not is_right and hints.written and echoes.proofs < _PROOFS:
+            if not is_right and hints.written and parameters.proofs < _PROOFS:
                 result.no_record(Reason.SAME_PAGE, hints.written)
                 self._ask_as_written(result, digest(document.text))
                 return
             # The plain address is as good if it shows the record, or the same page as the written one.
             plain_works = bool(hints.written) or hints.plain_gave == digest(document.text) or not is_right
-            echoes.proofs += 1 if plain_works else -1
-            hints.needs_echoes = not plain_works
+            parameters.proofs += 1 if plain_works else -1
+            hints.needs_parameters = not plain_works
             self.forms.mark_changed(entry)
         if hints.row is None or not await self.is_obstacle(result, page, document):
             self.record_hit(result, entry, hints.name, page, document)
@@ -175,14 +175,18 @@ class HitSource(TermsReadingSource):
         return any(hit.submission and hit.title == title for hit in listing.hits)
 
     def record_hit(self, result: FetchResult, entry: KnownForm, name: str, page: Page, document: Document) -> None:
-        search, echoes = self.forms.search_of(entry), entry.profile.echoes
+        search, parameters = self.forms.search_of(entry), entry.profile.parameters
         if "/" in name and (result.request.method == "POST" or _is_fetched_by_script(entry)):
             self.record(result, page, document, key=search.key(name), url=entry.report.page, found_by=FoundBy.ROW)
         elif "/" in name:
-            url = self.address(echoes.plain(page.url))
+            url = self.address(parameters.plain(page.url))
             hints = result.request.hints_as(FormHints)
-            needs_echoes = echoes.proofs < 0 and not hints.written if hints.needs_echoes is None else hints.needs_echoes
-            self.record(result, page, document, key=key_of(url), url=plain(page.url) if needs_echoes else url)
+            needs_parameters = (
+                parameters.proofs < 0 and not hints.written
+                if hints.needs_parameters is None
+                else hints.needs_parameters
+            )
+            self.record(result, page, document, key=key_of(url), url=plain(page.url) if needs_parameters else url)
         elif document.canonical in self.scope and key_of(document.canonical) != key_of(page.url):
             self.record(result, page, document, key=key_of(document.canonical), url=plain(document.canonical))
         else:
@@ -215,7 +219,7 @@ class HitSource(TermsReadingSource):
             twins.mistaken += 1
             result.no_record(Reason.SAME_PAGE, "a record that had been found")
         else:
-            twins.found += TWIN_CREDIT * is_twin
+            twins.found += TWIN_CREDIT if is_twin else 0
             self.record(result, page, document, key=key, url=entry.report.page, found_by=FoundBy.ROW)
 
     def hit_failed(self, result: FetchResult, problem: Problem) -> None:
@@ -273,18 +277,18 @@ class HitSource(TermsReadingSource):
             return Problem(Reason.LISTING, "asked again after a stop")
         if hints.pressed and self.forms.entries[hints.form].profile.has_closed_rows:
             return Problem(Reason.LISTING)
-        if hints.written and self.forms.entries[hints.form].profile.echoes.proofs < 0:
+        if hints.written and self.forms.entries[hints.form].profile.parameters.proofs < 0:
             # Since it was queued, its plain address has been shown not to work.
             request.url, hints.written, hints.row = hints.written, "", None
         return super().obsolete(request)
 
     def new_links(self, page: Page, document: Document) -> list[Link]:
-        """Links to other records lose their echoes too."""
+        """Links to other records lose the search's parameters too."""
         links, script = [], shape_of(page.url).partition("?")[0]
         for link in super().new_links(page, document):
             for entry in self.forms.searched() if shape_of(link.url).startswith(script) else ():
-                if entry.profile.echoes.dropped and not entry.endpoint.made(link.url):
-                    link = structs.replace(link, url=entry.profile.echoes.to_request(link.url))
+                if entry.profile.parameters.dropped and not entry.endpoint.made(link.url):
+                    link = structs.replace(link, url=entry.profile.parameters.to_request(link.url))
             links.append(link)
         return links
 
@@ -300,10 +304,14 @@ class HitSource(TermsReadingSource):
                 offer.problem = Problem(Reason.WORTHLESS, "another search" if is_search else "")
 
     def readdress(self, entry: KnownForm, example: str) -> None:
-        """Take newly learnt echoes out of the addresses of records that were found before."""
-        records, echoes, script = self.workspace.records, entry.profile.echoes, shape_of(example).partition("?")[0]
-        for crawl in (self.links.name, self.name) if echoes.proofs >= 0 and not echoes.by_position else ():
+        """Take the search's newly learnt parameters out of the addresses of records that were found before."""
+        records, parameters, script = (
+            self.workspace.records,
+            entry.profile.parameters,
+            shape_of(example).partition("?")[0],
+        )
+        for crawl in (self.links.name, self.name) if parameters.proofs >= 0 and not parameters.by_position else ():
             for key, url, _ in records.addresses(crawl):
-                address = echoes.plain(url)
+                address = parameters.plain(url)
                 if address != url and shape_of(url).startswith(script) and key == key_of(url):
                     records.readdress(key, key_of(address), address)

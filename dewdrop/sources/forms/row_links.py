@@ -39,17 +39,17 @@ class RowLinks(Struct, kw_only=True):
     def learn(
         cls, pages: list[str], fetched: list[str], row: Hit, listing: ResultsPage, exchanges: Sequence[Exchange]
     ) -> "RowLinks | None":
-        place = next(place for place, hit in enumerate(listing.hits) if hit is row)
+        position = next(position for position, hit in enumerate(listing.hits) if hit is row)
         for url in pages or fetched:
             for part in list(_PART.finditer(url))[: -MAX_TRIED - 1 : -1]:
                 # An identifier may have an ending such as .html, or a beginning that all share.
                 for identifier in dict.fromkeys((part[0], part[0].partition(".")[0], *re.findall(r"\d+", part[0]))):
                     start = part.start() + part[0].index(identifier)
                     address = url[:start], url[start + len(identifier) :]
-                    for where in _places(unquote(identifier), row, exchanges) if identifier else ():
+                    for where in _sources_of(unquote(identifier), row, exchanges) if identifier else ():
                         links = cls(address=address, is_page=bool(pages), **where)
                         found = links._addresses(listing, exchanges)
-                        if len(set(found)) == len(listing.hits) and all(found) and found[place] == url:
+                        if len(set(found)) == len(listing.hits) and all(found) and found[position] == url:
                             return links
         return None
 
@@ -71,7 +71,7 @@ class RowLinks(Struct, kw_only=True):
             listing.hits = [Hit(url, hit.title, hit.text) for url, hit in linked if url]
 
 
-def _places(identifier: str, row: Hit, exchanges: Sequence[Exchange]) -> Iterator[dict[str, Any]]:
+def _sources_of(identifier: str, row: Hit, exchanges: Sequence[Exchange]) -> Iterator[dict[str, Any]]:
     for name, written in _ATTRIBUTE.findall(row.markup):
         before, found, after = unescape(written).partition(identifier)
         if found:

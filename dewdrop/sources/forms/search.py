@@ -34,7 +34,7 @@ from dewdrop.urls import key_of, path_tokens
 
 NONSENSE = "zqxjkvwq"
 MAX_FAILURES = 8
-_VAIN_RETRIES = 3
+_MAX_FRUITLESS_RETRIES = 3
 _PLAIN_TRIES = 6
 PAIRINGS = (("*",), ("%",), tuple("eaoirnlstuhmcdgbpywkfvjzxq"), ())
 """What is tried in a second box that must be filled: a wildcard, each letter, and last the site's own words."""
@@ -83,11 +83,11 @@ class FormSearch:
         self._usual_remarks: set[str] = set()
         self._last_remark, self._expiries = "", 0
         self.answers, self._pagers = SameAnswers(), PagerTrials(profile.pagers)
-        self._finder = SearchParameterFinder(profile.echoes)
+        self._finder = SearchParameterFinder(profile.parameters)
         self._has_tokens = any(map(is_token, self.form.controls)) or bool(path_tokens(self.form.action))
         self._form_is_fresh = self._is_spent = self._retried = self._is_abandoned = False
         self._last_page, self._repeats = "", 0
-        self._failures = self._vain_retries = 0
+        self._failures = self._fruitless_retries = 0
         self._page_number = self._rows_before = 0
         self._restore()
         self._turn = Turn(profile.next_page) if profile.next_page and self.planner.current else None
@@ -144,13 +144,13 @@ class FormSearch:
         self.unsaved.append(event)
 
     def name(self, hit: Hit) -> str:
-        if hit.url and not self.profile.echoes.by_position:
-            return self.profile.echoes.plain(hit.url)
+        if hit.url and not self.profile.parameters.by_position:
+            return self.profile.parameters.plain(hit.url)
         row = hit.text if hit.document else row_identity(hit)
         return digest(f"{urlsplit(self.form.action).netloc} {row}{f' {hit.twin}' if hit.twin else ''}")
 
     def key(self, name: str) -> str:
-        return key_of(self.profile.echoes.plain(name)) if "/" in name else name
+        return key_of(self.profile.parameters.plain(name)) if "/" in name else name
 
     def describe(self, name: str, words: list[str], is_record: bool) -> None:
         self._log(Described(name, " ".join(words), is_record))
@@ -161,22 +161,22 @@ class FormSearch:
         self.roles, self._turn, self._must_ask = self._roles(), None, False
         self._log(Forgot())
         self.answers = SameAnswers()
-        self.profile.knows_nothing, self.profile.template, self.profile.foreign = False, None, ""
+        self.profile.has_seen_empty_page, self.profile.template, self.profile.foreign = False, None, ""
         self.profile.failed, self._to_repeat, self._form_is_fresh = set(), set(), False
 
     def close_rows(self) -> None:
         """What opens a row has proved to show the list again, so the rows are the records."""
         self.profile.has_closed_rows, self.profile.row_links, self.profile.api = True, None, None
-        self.profile.echoes.by_position = False
+        self.profile.parameters.by_position = False
         self.begin_anew()
 
     def has_expired(self) -> bool:
-        """A hit's link has led to a notice. Say whether the search will be sent again for it, in a new session."""
+        """A hit's link has not led to its record. Say whether the search will be sent again, in a new session."""
         if self._form_is_fresh:
             self._expiries, self.session = self._expiries + 1, self.session + 1
-        if self._expiries <= _VAIN_RETRIES:
+        if self._expiries <= _MAX_FRUITLESS_RETRIES:
             self.start_again()
-        return self._expiries <= _VAIN_RETRIES
+        return self._expiries <= _MAX_FRUITLESS_RETRIES
 
     def _next_query(self) -> Forecast | None:
         planner = self.planner
@@ -233,7 +233,7 @@ class FormSearch:
             return None
         if planner.current and not self._must_ask and not (self._turn and self._wants_turn()):
             self._log(Ended())
-        if not planner.current and profile.knows_nothing and not profile.compare_with:
+        if not planner.current and profile.has_seen_empty_page and not profile.compare_with:
             if not (forecast := self._next_query()):
                 return None
             self._log(Began(forecast))
@@ -283,7 +283,7 @@ class FormSearch:
             template=self.profile.template or Template(),
             votes=self.profile.votes,
             opens_rows=not self.profile.has_closed_rows,
-            wants_template=step.purpose in (Purpose.FORM, Purpose.NOTHING) and not self.profile.knows_nothing,
+            wants_template=step.purpose in (Purpose.FORM, Purpose.NOTHING) and not self.profile.has_seen_empty_page,
         )
 
     def move_to_browser(self) -> None:
@@ -321,9 +321,9 @@ class FormSearch:
         if step.purpose == Purpose.QUERY and _fingerprint(listing) == profile.idle_rows:
             listing = ResultsPage(forms=listing.forms)
         if step.purpose == Purpose.FORM:
-            profile.knows_nothing |= not self.roles.boxes
+            profile.has_seen_empty_page |= not self.roles.boxes
         elif step.purpose == Purpose.NOTHING:
-            profile.knows_nothing = True
+            profile.has_seen_empty_page = True
             profile.results_shapes.add(shape_of(url))
             is_idle = 0 < len(listing.hits) < LONG_LIST and not listing.turn and listing.total is None
             profile.idle_rows = _fingerprint(listing) if is_idle else ""
@@ -366,7 +366,7 @@ class FormSearch:
         elif step.purpose == Purpose.FORM:
             self.trouble = f"the form's page has gone: {problem}"
         elif step.purpose in (Purpose.NOTHING, Purpose.COMPARE):
-            self.profile.knows_nothing |= step.purpose == Purpose.NOTHING
+            self.profile.has_seen_empty_page |= step.purpose == Purpose.NOTHING
             self.profile.compare_with, self._form_is_fresh = None, not self._has_tokens
         elif not self._retry(step, is_error=is_failure):
             if is_failure and (step.purpose == Purpose.TURN or _is_ordinary(step.query)):
@@ -401,11 +401,11 @@ class FormSearch:
             self._retried
             or not is_stateful
             or not is_surprise
-            or (self._vain_retries >= _VAIN_RETRIES and not is_error)
+            or (self._fruitless_retries >= _MAX_FRUITLESS_RETRIES and not is_error)
         ):
             return False
         self._retried = True
-        self._vain_retries += 1
+        self._fruitless_retries += 1
         self.start_again()
         return True
 
@@ -418,22 +418,22 @@ class FormSearch:
         required = {menu.name for menu in self.roles.menus if menu.required}
         sent = {name: value for name, value in step.filled.items() if name not in required}
         # An address that holds the session is of no use to anyone else.
-        tokens = () if profile.echoes.by_position else path_tokens(self.form.action)
+        tokens = () if profile.parameters.by_position else path_tokens(self.form.action)
         is_passing = any(token in hit.url for token in tokens for hit in listing.hits[:1])
         posted = next((hit.submission for hit in listing.hits if hit.submission), None)
-        is_passing |= bool(posted and depends_on_session(posted) and not profile.echoes.by_position)
-        profile.echoes.by_position |= is_passing
+        is_passing |= bool(posted and depends_on_session(posted) and not profile.parameters.by_position)
+        profile.parameters.by_position |= is_passing
         if self._finder.learn(listing.hits, sent, step.query.text, context.rows_before) or is_passing:
             self._restore()
             outcome = self.planner.current
             assert outcome
         if context.page_number == 1:
             self.twins.begin_list()
-        if profile.echoes.by_position and (context.page_number == 1 or _fingerprint(listing) != self._last_page):
+        if profile.parameters.by_position and (context.page_number == 1 or _fingerprint(listing) != self._last_page):
             self.twins.number([hit for hit in listing.hits if hit.url], self.planner.index, step.query.words)
         hits = {self.key(self.name(hit)): hit for hit in listing.hits}
         # After a kill, links that belonged to a lost session are needed again.
-        again = self._awaited if profile.echoes.by_position else ()
+        again = self._awaited if profile.parameters.by_position else ()
         new = [key for key in hits if key not in self.planner.index.numbers or key in again]
         unlisted = [hit for key, hit in hits.items() if key not in self._listed]
         self._page_number, self._must_ask = context.page_number, False
@@ -461,7 +461,7 @@ class FormSearch:
             )
         if self._retried and unlisted:
             profile.one_use |= step.purpose == Purpose.QUERY and outcome.pages == 1 and self._has_tokens
-            self._vain_retries, self._retried = 0, False
+            self._fruitless_retries, self._retried = 0, False
         self._note_habits(step, listing)
         return [hits[key] for key in new]
 
@@ -472,7 +472,7 @@ class FormSearch:
             following
             and following.method == "GET"
             and not profile.api
-            and not (profile.in_browser or profile.echoes.by_position)
+            and not (profile.in_browser or profile.parameters.by_position)
         )
         profile.next_page = following if is_plain and self.form.method == "GET" and not self._has_tokens else None
         if step.purpose == Purpose.QUERY and listing.hits:

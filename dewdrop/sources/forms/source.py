@@ -38,7 +38,6 @@ from dewdrop.sources.forms.state import FormHints
 from dewdrop.sources.forms.trials import changes_language, real_hits
 from dewdrop.sources.links.guarded import ACCEPT
 from dewdrop.sources.links.notices import shows, worded_notice
-from dewdrop.sources.links.scoped import SITES
 from dewdrop.sources.links.state import LinkHints
 from dewdrop.store.searches import Searches
 from dewdrop.urls import family_of, key_of, site_of
@@ -130,12 +129,6 @@ class FormSource(HitSource):
             is_new = is_new and family_of(stored.url) not in map(family_of, self._scripted)
             if stored.needs_script and (forms == [] or is_new) and len(self._scripted) < MAX_DISCOVERIES:
                 self._scripted.append(stored.url)
-        # A table that a form of its own page filters is read through that form.
-        searched = {entry.report.page for entry in self.forms.searched() if entry.profile.form.scripted}
-        for url in self.workspace.state.get(SITES, f"{self._site} tables", []):
-            if url not in searched and (stored := pages.get(self.key(url))):
-                table = Form(url, url, has_action=False, scripted=stored.needs_script, turns_pages=True)
-                self.forms.add(table, self._depth_of(stored.key), MAX_VARIANTS)
 
     def _depth_of(self, key: str) -> int:
         entry = self.workspace.queue.get(self.links.name, key)
@@ -362,11 +355,11 @@ class FormSource(HitSource):
         is_chosen = step.purpose == Purpose.QUERY and _is_chosen_page(search, step, document, listing)
         if is_record := is_chosen or (bool(was_sent_on) and search.is_record_page(page.url, listing)):
             listing = ResultsPage(hits=[Hit(page.url, document.title)], forms=listing.forms, content=listing.content)
-        dropped = set(profile.echoes.dropped)
+        dropped = set(profile.parameters.dropped)
         hits = search.answered(step, listing, page.url, self.is_known)
         if profile.in_browser and self.options.render != "always":
             self._scripts.watch(search, step, listing, self._driver.exchanges)
-        if dropped != profile.echoes.dropped:
+        if dropped != profile.parameters.dropped:
             self.readdress(entry, next(hit.url for hit in listing.hits if hit.url))
         if is_record and hits and not self.stored(key_of(search.name(hits[0]))):
             result.problem, result.request.depth = None, self.depth_behind(entry)
@@ -380,7 +373,7 @@ class FormSource(HitSource):
             search.trouble = f"its records are on {site_of(profile.foreign)}"
         for url in listing.files if hits else ():
             if not self.is_known(self.key(url)) and all(url != hit.url for hit in listing.hits):
-                result.follow(QueuedRequest(url=profile.echoes.to_request(url), depth=self.depth_behind(entry)))
+                result.follow(QueuedRequest(url=profile.parameters.to_request(url), depth=self.depth_behind(entry)))
 
     def _sift(self, result: FetchResult, page: Page, document: Document, step: Step, listing: ResultsPage) -> None:
         """Keep what is new in the answer to a menu on trial, which need not be a list of records at all."""

@@ -26,7 +26,8 @@ class FormHints(LinkHints):
     """With `title`, what the results page said of it. Set only during a trial."""
     plain_gave: str = ""
     """A digest of the page that the plain address gave."""
-    needs_echoes: bool | None = None
+    needs_parameters: bool | None = field(default=None, name="needs_echoes")
+    """Its page opens only at the address that carries the search's parameters."""
     pressed: str = ""
     """The title of a row that is opened by a form, until that has been seen to work."""
     is_twin: bool = False
@@ -70,13 +71,13 @@ class FormState(Struct, kw_only=True):
     """How many links lead from the start to the form's page."""
     in_browser: bool = False
     template: Template | None = None
-    knows_nothing: bool = False
+    has_seen_empty_page: bool = field(default=False, name="knows_nothing")
     """The site's page for "nothing found" has been seen."""
     idle_rows: str = ""
     """A digest of the few rows that stand on that page too, such as a table of help."""
     results_shapes: set[str] = field(default_factory=set)
     votes: dict[str, int] = {}
-    echoes: SearchParameters = field(default_factory=SearchParameters)
+    parameters: SearchParameters = field(default_factory=SearchParameters, name="echoes")
     page_size: tuple[str, int] | None = None
     one_use: bool = False
     """The form must be fetched afresh for each query."""

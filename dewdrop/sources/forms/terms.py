@@ -40,8 +40,8 @@ def scripted_acceptance(page: Page) -> str:
     controls = ":is(button, input[type=button i], a[href='#'], a[href^='javascript:' i]):not(form *)"
     for control in parse(page).css(controls)[:MAX_BUTTONS]:
         label, around = tidy(control.attrs.get("value") or control.text()), control.parent or control
-        notice = (around.parent if around.parent and len(around.text()) < MAX_LABEL else around).text()
-        if is_acceptance(label) and "cookie" not in notice.lower():
+        around_text = (around.parent if around.parent and len(around.text()) < MAX_LABEL else around).text()
+        if is_acceptance(label) and "cookie" not in around_text.lower():
             return label
     return ""
 

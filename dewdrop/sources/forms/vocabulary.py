@@ -78,10 +78,11 @@ FILTER = _any_of(r"filter\w* filtr\w+ refine narrow")
 EVERYTHING = _any_of(r"all every\w+ entire whole alle tout tous todos tutt[io]")
 SEND = _any_of(r"send senden absenden envoyer enviar invia verzenden отправить")
 SIDE_BUTTON = _any_of(r"lucky clear cancel advanced help random jump close toggle new_search back previous next")
-SETTING = _any_of(
-    r"lang locale theme skin style currency font view display layout output fmt mode op operator bool\w* logic match "
-    r"conj\w* defaultop method"
+SWITCH = _any_of(
+    r"lang locale theme skin style currency font output fmt op operator bool\w* logic match conj\w* defaultop"
 )
+"""In a search, such a menu is left as it is: its other choices could spoil the pages that follow."""
+SETTING = re.compile(rf"{SWITCH.pattern}|\b(?:view|display|layout|mode|method)\b")
 SORTING = _any_of(r"order order_by tri trier ordre orden\w* dir direction", r"sort")
 ANY_VALUE = re.compile(
     r"^\W*$|^\W*(?:any\w*|all|every\w*|entire|whole|none|no (?:limit|preference)|select|choose|please|key ?words?|"

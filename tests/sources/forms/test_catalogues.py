@@ -59,7 +59,7 @@ def test_nothing_but_searches_is_sent(crawl):
     assert [harm for catalogue in crawl.served.values() for harm in catalogue.harm] == []
 
 
-def test_echoes_are_neither_published_nor_a_cause_of_a_second_fetch(crawl):
+def test_a_search_s_parameters_are_neither_published_nor_a_cause_of_a_second_fetch(crawl):
     base = crawl.site.url
     for name, address in {"faceted": "faceted/catalog/", "cgi": "cgi/db.pl?rec="}.items():
         assert {r.url for r in found_in(crawl, name)} == {base + address + i.code for i in crawl.served[name].items}

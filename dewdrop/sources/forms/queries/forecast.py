@@ -175,11 +175,11 @@ class Forecaster:
         groups = kinds * _BANDS + bands
         rates[np.isin(kinds, self._log.ignored_kinds)] = 0
         wanted = _BRANCH_SHORTLIST if missing is not None else _ROOT_SHORTLIST + len(members) // 1000
-        for place in np.argsort(-rates * branch.correction.factors()[groups], kind="stable"):
-            word = self._index.words[counts.words[place]]
+        for position in np.argsort(-rates * branch.correction.factors()[groups], kind="stable"):
+            word = self._index.words[counts.words[position]]
             if word in branch.query.words or (word,) in self._log.exhausted(branch.query):
                 continue
-            if not rates[place]:
+            if not rates[position]:
                 return
             query = branch.query.with_word(word, self._log.joiner)
             alone = Query(query.box, (word,), query.choices)
@@ -187,11 +187,11 @@ class Forecaster:
             if (
                 alone not in self._log.outcomes
                 and self._index.frequency(word)
-                <= max(_RARE_PAGE * self._log.page_size, _RARE_ELSEWHERE * records[place])
-                and size[place] < (self._log.cap or math.inf)
+                <= max(_RARE_PAGE * self._log.page_size, _RARE_ELSEWHERE * records[position])
+                and size[position] < (self._log.cap or math.inf)
             ):
                 query = alone
             if self._log.is_open(query):
-                yield Forecast(query, branch.query, int(groups[place]), float(rates[place]))
+                yield Forecast(query, branch.query, int(groups[position]), float(rates[position]))
                 if not (wanted := wanted - 1):
                     return

@@ -107,7 +107,8 @@ class QueryLog:
             return (outcome.total - known) * (1 if self.is_capped(outcome) else self.trust(outcome.total, found))
         if self.is_whole(outcome):
             return 0.0
-        return outcome.rows * (outcome.fresh + 1) / known + _CAPPED_RESIDUE * outcome.rows * self.is_capped(outcome)
+        residue = _CAPPED_RESIDUE * outcome.rows if self.is_capped(outcome) else 0
+        return outcome.rows * (outcome.fresh + 1) / known + residue
 
     @property
     def ignored_kinds(self) -> list[int]:

@@ -201,7 +201,7 @@ class Planner:
             return None
         # A total that is only a little above a whole list has counted rows that are never shown.
         is_cut = not self.log.is_whole(largest) or (largest.total or 0) > _OVERCOUNT * largest.rows
-        hidden = ((largest.total or 0) - len(self.index)) * (is_cut or not largest.query.words)
+        hidden = (largest.total or 0) - len(self.index) if is_cut or not largest.query.words else 0
         if not self._roots:
             hidden = max(hidden, (self.total()[0] or 0) - len(self.index))
         return (hidden, largest.query) if hidden > 0 else None

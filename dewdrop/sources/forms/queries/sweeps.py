@@ -22,8 +22,8 @@ def required_choices(log: QueryLog, query: Query, menus: list[Menu]) -> Iterator
     if not menus:
         yield query
         return
-    for place, value in enumerate(menus[0].values):
-        if place and log.is_inert(menus[0]):
+    for position, value in enumerate(menus[0].values):
+        if position and log.is_inert(menus[0]):
             return
         yield from required_choices(log, query.with_choice(menus[0].name, value), menus[1:])
 

@@ -99,12 +99,12 @@ def link_signature(anchor: Anchor, query: str) -> str:
     """Identifies a link from one results page to another, although it may carry the query."""
     pairs = urls.parameters(anchor.url)
     varying = [name for name, value in pairs if not value or (query and query.lower() in unquote_plus(value).lower())]
-    return f"{anchor.place} {anchor.text[:LINK_LABEL_LENGTH] if varying else ''} {urls.plain(anchor.url, varying)}"
+    return f"{anchor.path} {anchor.text[:LINK_LABEL_LENGTH] if varying else ''} {urls.plain(anchor.url, varying)}"
 
 
 def span_of(anchor: Anchor, spans: list[Span]) -> int | None:
-    place = bisect_right(spans, anchor.element.start, key=lambda span: span[0]) - 1
-    return place if place >= 0 and anchor.element.start < spans[place][1] else None
+    position = bisect_right(spans, anchor.element.start, key=lambda span: span[0]) - 1
+    return position if position >= 0 and anchor.element.start < spans[position][1] else None
 
 
 class Chooser:
@@ -134,8 +134,8 @@ class Chooser:
         usual, most = votes.most_common(1)[0]
         known = [c for c in linked + plain if votes[c.run.layout] >= MIN_VOTE_SHARE * most]
         # A lone hit is often laid out differently from a list, and a site's search may list another of its folders.
-        place, _, shape = usual.partition(" ")
-        is_alike = own and isinstance(own.run, LinkRun) and (own.run.shape == shape or own.run.place == place)
+        path, _, shape = usual.partition(" ")
+        is_alike = own and isinstance(own.run, LinkRun) and (own.run.shape == shape or own.run.path == path)
         alike = [own] if own and is_alike else []
         return max(known or alike, key=lambda c: (votes[c.run.layout], c.score), default=None), vote
 
@@ -150,9 +150,9 @@ class Chooser:
         return is_linked or (2 * mentions >= len(spans) and len(word) >= MIN_WORD_LENGTH) or _has_header(candidate)
 
     def with_other_shapes(self, chosen: LinkRun) -> LinkRun:
-        """Results may have several kinds of address: add links that stand in the same place, in rows of their own."""
+        """Results may have several kinds of address: add links that stand under the same tags, in rows of their own."""
         aside = chosen.anchors[0].element.aside
-        others = [run for run in self._runs if run.place == chosen.place and run is not chosen]
+        others = [run for run in self._runs if run.path == chosen.path and run is not chosen]
         taken = {_row_element(anchor) for anchor in chosen.anchors}
         anchors = list(chosen.anchors)
         lists = {row.parent for row in taken}
@@ -162,7 +162,7 @@ class Chooser:
             if is_free_row and anchor.element.aside == aside and not self._form_values(anchor):
                 taken.add(row)
                 anchors.append(anchor)
-        return LinkRun(chosen.place, chosen.shape, sorted(anchors, key=lambda anchor: anchor.element.start))
+        return LinkRun(chosen.path, chosen.shape, sorted(anchors, key=lambda anchor: anchor.element.start))
 
     def _may_be_record(self, anchor: Anchor) -> bool:
         if not {urls.site_of(anchor.url), urls.host_name(anchor.url)} & self._hosts or names_no_text(anchor.url):
@@ -202,7 +202,7 @@ class Chooser:
         if self._form_values(first) and sum(map(len, texts)) < MAX_FACET_LENGTH * len(texts):
             score *= NAVIGATION_FACTOR
         # Of two links in each row, the record's is in a heading, comes first, or says more.
-        score *= HEADING_FACTOR if re.search(r"h\d|dt", run.place) else 1
+        score *= HEADING_FACTOR if re.search(r"h\d|dt", run.path) else 1
         score *= 1 + TIE_BREAK * (len({row.anchor.text for row in rows}) / len(rows) + (not FILE.search(first.url)))
         return Candidate(run, spans, score)
 
@@ -264,7 +264,7 @@ def _record_hosts(anchors: list[Anchor]) -> set[str]:
     """The hosts to which a run of different titles leads. The records' pages may be there."""
     runs: dict[tuple[str, str], list[Anchor]] = defaultdict(list)
     for anchor in anchors:
-        runs[urls.site_of(anchor.url), anchor.place].append(anchor)
+        runs[urls.site_of(anchor.url), anchor.path].append(anchor)
     titles = {run: {anchor.text for anchor in members if " " in anchor.text} for run, members in runs.items()}
     many = (run for run, members in runs.items() if len(titles[run]) >= max(MIN_PLAIN_ROWS, len(members) / 2))
     return {run[0] for run in many if not is_cited(runs[run][0].url)}

@@ -1,4 +1,4 @@
-"""Groups a results page's links into runs that share a place and a form of address. One may be the results."""
+"""Groups a results page's links into runs that share a path of tags and a form of address. One may be the results."""
 
 import re
 from collections import defaultdict
@@ -23,8 +23,8 @@ class Anchor:
     text: str
 
     @property
-    def place(self) -> str:
-        return "/".join(self.element.place) + "*" * self.element.aside
+    def path(self) -> str:
+        return "/".join(self.element.path) + ("*" if self.element.aside else "")
 
 
 @dataclass(slots=True)
@@ -36,14 +36,14 @@ class LinkedRow:
 
 @dataclass
 class LinkRun:
-    place: str
+    path: str
     shape: str
     anchors: list[Anchor] = field(default_factory=list)
     """In the page's order. An address may repeat."""
 
     @property
     def layout(self) -> str:
-        return f"{self.place} {self.shape}"
+        return f"{self.path} {self.shape}"
 
     def rows(self) -> list[LinkedRow]:
         """Each address once, with the largest part of the page that holds it and not its neighbours."""
@@ -52,7 +52,7 @@ class LinkRun:
             known = first.setdefault(urls.plain(anchor.url), anchor)
             known.text = known.text or anchor.text
         anchors = list(first.values())
-        holders = [_holder(anchors, place) for place in range(len(anchors))]
+        holders = [_holder(anchors, position) for position in range(len(anchors))]
         rows, gap = [], 1
         for anchor, holder, following in zip(anchors, holders, [*holders[1:], None], strict=True):
             end = holder.end
@@ -65,13 +65,15 @@ class LinkRun:
         return rows
 
 
-def _holder(anchors: list[Anchor], place: int) -> Element:
-    neighbours = [other.element for other in anchors[max(0, place - 1) : place + 2] if other is not anchors[place]]
-    element = anchors[place].element
+def _holder(anchors: list[Anchor], position: int) -> Element:
+    neighbours = [
+        other.element for other in anchors[max(0, position - 1) : position + 2] if other is not anchors[position]
+    ]
+    element = anchors[position].element
     for _ in range(MAX_ROW_DEPTH):
         if not element.parent or any(map(element.parent.holds, neighbours)):
             break
-        is_in_item = {"li", "article"} & set(element.parent.place[-2:])
+        is_in_item = {"li", "article"} & set(element.parent.path[-2:])
         if not neighbours and ((element.tag in _ROW_TAGS and not is_in_item) or element.parent.tag == "body"):
             break
         element = element.parent
@@ -108,5 +110,5 @@ def shape_of(url: str) -> str:
 def runs_of(anchors: list[Anchor]) -> list[LinkRun]:
     runs: defaultdict[tuple[str, str], list[Anchor]] = defaultdict(list)
     for anchor in anchors:
-        runs[anchor.place, shape_of(anchor.url)].append(anchor)
-    return [LinkRun(place, shape, members) for (place, shape), members in runs.items()]
+        runs[anchor.path, shape_of(anchor.url)].append(anchor)
+    return [LinkRun(path, shape, members) for (path, shape), members in runs.items()]

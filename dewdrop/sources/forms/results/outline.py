@@ -13,7 +13,7 @@ BREAK = "\x1e"
 """Marks the edge of a block. It counts as white space."""
 WRAPPER_SHARE = 0.85  # An element that holds this share of the page is no sidebar, even if it is named after one.
 _INLINE = frozenset("a b i u em strong font span small big mark sup sub tt code nobr cite abbr time bdi".split())  # noqa: SIM905
-_UNPLACED = _INLINE | {"tbody", "form", "center"}
+_NOT_IN_PATH = _INLINE | {"tbody", "form", "center"}
 _SILENT = frozenset({"script", "style", "head", "select", "textarea", "svg", "template", "noscript"})
 
 
@@ -22,7 +22,7 @@ class Element:
     node: LexborNode
     tag: str
     parent: "Element | None"
-    place: tuple[str, ...]
+    path: tuple[str, ...]
     """The tags of the three innermost blocks around it. Rows share them even if each leaves a tag unclosed."""
     aside: bool
     """It lies in what the page calls navigation, a sidebar or facets."""
@@ -94,13 +94,13 @@ class Outline:
                 node = node.first_child
 
     def _open(self, node: LexborNode, tag: str, parent: Element | None) -> Element:
-        place, aside = parent.place if parent else (), False
-        if tag not in _UNPLACED and place[-1:] != (tag,):
-            place = (*place[-2:], tag)
+        path, aside = parent.path if parent else (), False
+        if tag not in _NOT_IN_PATH and path[-1:] != (tag,):
+            path = (*path[-2:], tag)
         if tag not in _INLINE:
             names = f"{node.attrs.get('class') or ''} {node.attrs.get('id') or ''}"
             aside = is_beside_results(tag, names)
-        element = Element(node, tag, parent, place, aside, len(self.pieces))
+        element = Element(node, tag, parent, path, aside, len(self.pieces))
         if parent:
             element.rank = len(parent.children)
             parent.children.append(element)

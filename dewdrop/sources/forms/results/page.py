@@ -85,7 +85,9 @@ def read_results(page: Page, context: ResultsContext) -> ResultsPage:
         documents = documents_of(chosen.run, outline, addresses, context.rows_before + 1)
         listed = [(row, document) for row, document in zip(chosen.run.rows, documents, strict=True) if document.blocks]
         has_scripts = tree.css_first("script") is not None
-        listing.hits = [Hit("", one.title, one.text, one, markup=row.markup * has_scripts) for row, one in listed]
+        listing.hits = [
+            Hit("", one.title, one.text, one, markup=row.markup if has_scripts else "") for row, one in listed
+        ]
         if context.opens_rows and (sent := openers([row for row, _ in listed], outline, pager)):
             record_links = {control for control, _ in sent}
             listing.hits = [

@@ -98,7 +98,7 @@ def _table(outline: Outline, body: Element, members: list[Element]) -> RowRun:
         below = [other for other in body.children[row.rank + 1 : row.rank + 2] if len(_cells(other)) < width]
         below = below if 2 * len(rows) - 2 <= len(members) + 1 and len(members) - len(rows) > 1 else []
         found.append(ResultRow(row.start, [row, *below][-1].end, [row, *below]))
-    return RowRun(f"{'/'.join(rows[0].place)} {width}", found, body.aside, labels if len(labels) == width else [])
+    return RowRun(f"{'/'.join(rows[0].path)} {width}", found, body.aside, labels if len(labels) == width else [])
 
 
 def _is_header(outline: Outline, row: Element) -> bool:
@@ -130,12 +130,12 @@ def _siblings(parent: Element, members: list[Element], name: str) -> RowRun:
             del rows[-1].elements[max(len(row.elements) for row in rows[:-1]) :]
         for row in rows:
             row.end = row.elements[-1].end
-    return RowRun(f"{'/'.join(members[0].place)} .{name}", rows, members[0].aside)
+    return RowRun(f"{'/'.join(members[0].path)} .{name}", rows, members[0].aside)
 
 
 def _lines(outline: Outline, parent: Element) -> RowRun | None:
     """Rows that are separated only by rules, blank lines or line breaks."""
-    layout = f"{'/'.join(parent.place)} lines"
+    layout = f"{'/'.join(parent.path)} lines"
     if parent.tag == "pre":
         text = "".join(outline.pieces[parent.start : parent.end]).replace(BREAK, "\n").strip()
         parts = re.split(r"\n\s*\n", text) if len(re.findall(r"\n\s*\n", text)) > 1 else text.split("\n")
