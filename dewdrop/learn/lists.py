@@ -116,8 +116,8 @@ class Run:
 
 
 class _Finder:
-    def __init__(self, frame: Collection[str]) -> None:
-        self._frame = frame
+    def __init__(self, frame: Collection[str], least: int = MIN_ENTRIES) -> None:
+        self._frame, self._least = frame, least
         self._bits: dict[str, int] = {}
         self._steps: dict[Element, str] = {}
 
@@ -154,20 +154,27 @@ class _Finder:
     def runs_in(self, page: Sample) -> Iterator[tuple[tuple[str, str], list[ListEntry]]]:
         inner, tails = self._measure(page)
         for parent, measure in inner.items():
-            if len(parent) < MIN_ENTRIES or not measure.parts or parent.tag == "head":
+            if len(parent) < self._least or not measure.parts or parent.tag == "head":
                 continue
             children = [child for child in parent if inner[child].parts]
             above = "/".join(one.tag for one in ancestry(parent))
             for (step, marker), starts in self._markers(children, inner):
                 groups = [children[start:end] for start, end in pairwise([*starts, len(children)])]
-                del groups[-1][max(map(len, groups[:-1])) :]
+                del groups[-1][max(map(len, groups[:-1]), default=len(children)) :]
                 measures = [
                     _joined([part for one in group for part in (inner[one], tails.get(one)) if part])
                     for group in groups
                 ]
-                if _are_even(measures) and _likeness([one.parts for one in measures]) >= MIN_LIKENESS:
+                if self._are_alike(step, measures):
                     entries = [ListEntry(page, *pair) for pair in zip(groups, measures, strict=True)]
                     yield (f"{above} {step_of(parent)} {step}", marker), entries
+
+    def _are_alike(self, step: str, measures: list[Measure]) -> bool:
+        if self._least >= MIN_ENTRIES and not _are_even(measures):
+            return False
+        # In a table of few rows, its head would outweigh them.
+        is_excused = self._least < MIN_ENTRIES and (len(measures) == 1 or step == "tr")
+        return is_excused or _likeness([one.parts for one in measures]) >= MIN_LIKENESS
 
     def _markers(
         self, children: list[Element], inner: dict[Element, Measure]
@@ -188,7 +195,7 @@ class _Finder:
             )
             if len(starts) >= MIN_ENTRIES and not is_part and len(found) < MAX_MARKERS:
                 found.append((marker, starts))
-        return found
+        return found + [(key, at) for key, at in places.items() if self._least <= len(at) < MIN_ENTRIES and not key[1]]
 
 
 def _alternate(first: list[int], second: list[int]) -> bool:
@@ -222,6 +229,11 @@ def _are_fields(run: Run) -> bool:
         and mostly(counts[lead] >= MIN_ENTRIES and label_in(lead) for lead in leads)
         and share(one != other for one, other in pairwise(leads)) > 0.9
     )
+
+
+def runs_of_any_length(page: Sample) -> Iterator[Run]:
+    """A search may find only one record, and has its query to choose among the runs by."""
+    return (Run(marker, entries) for (_, marker), entries in _Finder((), least=1).runs_in(page))
 
 
 def every_run(pages: Sequence[Sample], frame: Collection[str] = ()) -> list[Run]:

@@ -28,8 +28,11 @@ class Count(NamedTuple):
     """It comes with the numbers of the first and last entries shown, as in "21 to 40 of 60"."""
 
 
-def count_in(text: str, entries: int) -> Count | None:
-    """What a line would count, if it were the total of a list that shows so many entries."""
+def count_in(text: str, entries: int, is_answer: bool = False) -> Count | None:
+    """What a line would count, if it were the total of a list that shows so many entries.
+
+    `is_answer` says that a search brought the line up, so that a number at its end is no box's or volume's.
+    """
     if len(text) > MAX_LINE or _DATE_OR_TIME.search(text) or not (numbers := numbers_in(text)[:6]):
         return None
     for one, two, three in zip(numbers, numbers[1:], numbers[2:], strict=False):
@@ -38,7 +41,7 @@ def count_in(text: str, entries: int) -> Count | None:
                 return Count(total, True)
     largest = max(numbers)
     is_short = text.count(" ") < MAX_WORDS and len(numbers) <= (MAX_NUMBERS if entries else 1)
-    if largest < max(1, entries) or not _SET_OFF.search(text) or not is_short:
+    if largest < max(1, entries) or not (is_answer or _SET_OFF.search(text)) or not is_short:
         return None
     # A year counts only where it opens its line, as in "1923 photographs", or is the number of entries.
     is_year = YEAR.fullmatch(str(largest)) and str(largest) in text

@@ -94,6 +94,10 @@ PAGE_SIZE = _any_of(
     r"n rpp num rows limit count size max\w* hits results show display pp ps anzahl treffer nb",
     r"per_page page_size par_page pro_seite page_len",
 )
+LIMIT = re.compile(
+    r"\b(?:first|top|best|most|next|previous|last|ersten|premiers) \d|\d \w* ?(?:per|pro|par|por) ", re.I
+)
+"""Such a number is a cap or a page's size. To take it for a total could end a search early."""
 SIDE_LINK = re.compile(
     r"(?:(?:add|save) to .{0,30}|edit(?: this)?(?: page| record| item)?|(?:page |view )?history|"
     r"old revisions|backlinks|"

@@ -5,15 +5,14 @@ import pytest
 from dewdrop.model import Page
 from dewdrop.sources.forms.results.layouts import ResultsContext
 from dewdrop.sources.forms.results.page import Hit, read_results
-from dewdrop.sources.forms.results.totals import stated_total
 from dewdrop.sources.forms.search_parameters import SearchParameterFinder, SearchParameters
 
 SITE = "http://archive.test/"
 TITLES = ("The mill at Ely", "History", "A plan of the mill and its pond")
 
 
-def listing_of(body, **known):
-    context = ResultsContext(action=SITE + "s", box="q", asked={"q": "mill"}, names={"q"}, text="mill", **known)
+def listing_of(body, word="mill", **known):
+    context = ResultsContext(action=SITE + "s", box="q", asked={"q": word}, names={"q"}, text=word, **known)
     return read_results(Page(SITE + "s?q=mill", body.encode(), "text/html; charset=utf-8"), context)
 
 
@@ -134,13 +133,16 @@ def test_other_controls_do_not_turn_the_page(other):
         ("Page 1 of 12. 118 records found. Only the first 100 can be shown.", 118),
         ("Show 20 results per page. Your search for 1851 returned 37", 37),
         ("Treffer 11 bis 20 von 2.345", 2345),
+        ("Zumo 87 kelata (0.125 bi)", 87),
+        ("Pela 1 / 14", None),
         ("1 234 résultats", 1234),
         ("検索結果 全 56 件", 56),
         ("Showing the first 50 matches. Page 1 of 5", None),
     ],
 )
 def test_stated_totals(text, total):
-    assert stated_total(text) == total
+    hits = "".join(f"<li><a href=/r/{n}>The mill</a>" for n in range(10))
+    assert listing_of(f"<p>{text}</p><ul>{hits}</ul>", "1851").total == total
 
 
 def learnt_from(*pages):

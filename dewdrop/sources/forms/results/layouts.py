@@ -11,10 +11,10 @@ from msgspec import Struct, field
 from msgspec.structs import astuple
 
 from dewdrop import urls
+from dewdrop.learn.totals import count_in
 from dewdrop.sources.forms.results.links import Anchor, LinkRun, runs_of
-from dewdrop.sources.forms.results.outline import Element, Outline
-from dewdrop.sources.forms.results.rows import RowRun, row_runs
-from dewdrop.sources.forms.results.totals import stated_total
+from dewdrop.sources.forms.results.outline import BREAK, Element, Outline
+from dewdrop.sources.forms.results.rows import ResultRow, RowRun, row_runs
 from dewdrop.sources.forms.side_links import is_side_link
 from dewdrop.sources.links.hosts import is_cited
 from dewdrop.sources.links.navigation import names_no_text
@@ -27,7 +27,7 @@ MIN_WORD_LENGTH = 3  # A shorter query turns up in any text by chance.
 SAMPLE_ROWS = 20  # Enough to judge a run by; more rows add nothing to its vote.
 MIN_VOTE_SHARE = 0.25  # A site may have several layouts: any with this share of the leader's votes is accepted.
 LINK_LABEL_LENGTH = 30  # This much of a link's text tells it from the template's other links.
-MAX_NOTICE_LENGTH = 250  # A longer row is content, even if it begins like "No results".
+MAX_REMARK_LENGTH = 120  # A longer row is content, and not what the page says of its list.
 MAX_FACET_LENGTH, FACET_COUNT_LENGTH = 25, 5  # A facet is a word or two, and a count such as "(123)".
 FACET_SHARE = 0.8  # Rows with this share of their text in links to searches are facets.
 NEARBY_ANCESTORS, NEARBY_SIBLINGS = 8, 3  # How far up from a link, and how far to each side, its row is looked for.
@@ -42,14 +42,6 @@ LINKS_FACTOR = 2.5  # Results usually have links, so rows elsewhere on the page 
 DISTINCT_SHARE, LINKED_SHARE, LINKED_TABLE_SHARE = 0.9, 0.3, 0.7
 
 FILE = re.compile(r"\.(?:pdf|docx?|rtf|odt|txt)$", re.I)
-_NOTICE = re.compile(
-    r"^\W*(?:sorry\b|no (?:results?|records?|match|entr|items?|hits?|documents?)|nothing (?:was|found|matche)|"
-    r"please (?:enter|type|try|refine|choose|select)|error:|your (?:search|query)|you searched|new search|"
-    r"search(?:ed)? (?:results|for|took|again)|results? for|page \d+ of|did you mean|keine (?:treffer|ergeb)|aucune? r)"
-    r"|^(?:[\W\d]|prev(?:ious)?|next|first|last|more|page)*$",
-    re.I,
-)
-_COUNTS = re.compile(r"found|result|match|records|hits|showing|treffer|gefunden|résultat|trouv|件", re.I)
 
 
 class Template(Struct):
@@ -124,7 +116,7 @@ class Chooser:
     def choose(self, is_announced: Callable[[list[Span]], bool]) -> tuple[Candidate | None, tuple[str, int] | None]:
         """The results, and this page's vote for a layout. `is_announced`: the page has a total or a next page."""
         linked, plain = [self._linked(run) for run in self._runs], self._plain()
-        own = self._likeliest(linked, [c for c in plain if len(c.spans) > 1 or _has_header(c)])
+        own = self._likeliest(linked, [c for c in plain if len(c.spans) > 1 or has_header(c)])
         if own and own.run.layout not in self._context.votes and not (self._answers(own) or is_announced(own.spans)):
             own = None
         vote = (own.run.layout, min(len(own.spans), SAMPLE_ROWS) ** 2) if own and len(own.spans) > 1 else None
@@ -144,10 +136,10 @@ class Chooser:
         spans, word = candidate.spans, self._context.text.lower().strip("*%").partition(" ")[0]
         is_linked = isinstance(candidate.run, LinkRun)
         if not word:
-            enough = LONG_LIST if is_linked or _has_header(candidate) else LONG_PLAIN_LIST
+            enough = LONG_LIST if is_linked or has_header(candidate) else LONG_PLAIN_LIST
             return not self._context.box or len(spans) >= enough
         mentions = sum(word in self._outline.text(*span).lower() for span in spans)
-        return is_linked or (2 * mentions >= len(spans) and len(word) >= MIN_WORD_LENGTH) or _has_header(candidate)
+        return is_linked or (2 * mentions >= len(spans) and len(word) >= MIN_WORD_LENGTH) or has_header(candidate)
 
     def with_other_shapes(self, chosen: LinkRun) -> LinkRun:
         """Results may have several kinds of address: add links that stand under the same tags, in rows of their own."""
@@ -210,7 +202,7 @@ class Chooser:
         candidates = []
         for run in row_runs(self._outline):
             if not run.labels:
-                run.rows = [row for row in run.rows if not self._is_notice(row.start, row.end, row.line, len(run.rows))]
+                run.rows = self._without_remarks(run)
             spans = [(row.start, row.end) for row in run.rows]
             if spans and not run.aside and not self._are_facets(spans) and not self._hold_fields(spans):
                 line_score = sum(min(len(row.line), ROW_CAP) + ROW_BASE for row in run.rows)
@@ -230,14 +222,34 @@ class Chooser:
         linked = sum(len(anchor.text) + FACET_COUNT_LENGTH for anchor in self._searches[first:last])
         return linked > FACET_SHARE * self._outline.own_length(spans[0][0], spans[-1][1])
 
-    def _is_notice(self, start: int, end: int, line: str, run_length: int) -> bool:
-        """Whether a row is the page's own remark, such as a count, a refusal or a line of page links."""
-        if not line and self._outline.own_length(start, end) > MAX_NOTICE_LENGTH:
-            return False
-        text = " ".join(line.split()) or self._outline.text(start, end)
-        if _NOTICE.search(text) or (stated_total(text) is not None and _COUNTS.search(text)):
-            return True
-        return run_length == 1 and self._context.text.lower().strip("*%") not in text.lower()
+    def _without_remarks(self, run: RowRun) -> list[ResultRow]:
+        """A count, a refusal or a line of page links may stand at either end of a list, built like its rows."""
+        rows, word = list(run.rows), self._context.text.lower().strip("*%")
+        have_parts = 2 * sum(map(self._has_parts, rows)) >= len(rows)
+        is_known = run.layout in self._context.votes
+
+        def is_remark(row: ResultRow) -> bool:
+            text = " ".join(row.line.split()) or self._outline.text(row.start, row.end)
+            if len(text) > MAX_REMARK_LENGTH or self._has_parts(row):
+                return False
+            if have_parts or not any(map(str.isalpha, text)) or (len(run.rows) < MIN_PLAIN_ROWS and not is_known):
+                return True
+            # Among rows of one line each, it lacks the word that all the others hold, or has a number that counts them.
+            count, others = count_in(text, len(run.rows) - 1), run.rows[1:-1]
+            is_held = bool(word) and all(word in (o.line or self._outline.text(o.start, o.end)).lower() for o in others)
+            return bool(count and count.number == len(run.rows) - 1) or (is_held and word not in text.lower())
+
+        for end in (0, -1):
+            while rows and is_remark(rows[end]):
+                rows.pop(end)
+        return (
+            rows if len(run.rows) > 1 or word in self._outline.text(run.rows[0].start, run.rows[0].end).lower() else []
+        )
+
+    def _has_parts(self, row: ResultRow) -> bool:
+        """Whether it has several lines or cells."""
+        text = row.line or "".join(self._outline.pieces[row.start : row.end]).replace("\n", " ")
+        return sum(bool(part.strip()) for part in re.split(f"[\n{BREAK}]", text)) > 1
 
     def _likeliest(self, linked: list[Candidate], plain: list[Candidate]) -> Candidate | None:
         links = max(linked, key=lambda candidate: candidate.score, default=None)
@@ -250,12 +262,12 @@ class Chooser:
         # The links stand elsewhere, or are crowded into one or two rows.
         if not holders or (len(links.spans) > 2 * len(holders) and len(holders) <= 2):
             return links if LINKS_FACTOR * links.score > rows.score else rows
-        if len(rows.spans) < MIN_PLAIN_ROWS and not _has_header(rows):
+        if len(rows.spans) < MIN_PLAIN_ROWS and not has_header(rows):
             return links
         # Links are the records' own if each row has one, and no two rows share it, unless they name parts of a page.
         parts = [anchor for anchor in anchors if re.search(r".#.", anchor.element.node.attrs.get("href") or "")]
         distinct = len({urls.plain(anchor.url) for anchor in anchors}) + len(parts)
-        share = LINKED_TABLE_SHARE if _has_header(rows) else LINKED_SHARE
+        share = LINKED_TABLE_SHARE if has_header(rows) else LINKED_SHARE
         are_distinct = max(distinct, len(links.spans)) >= DISTINCT_SHARE * len(holders)
         return links if are_distinct and len(holders) >= share * len(rows.spans) else rows
 
@@ -270,7 +282,7 @@ def _record_hosts(anchors: list[Anchor]) -> set[str]:
     return {run[0] for run in many if not is_cited(runs[run][0].url)}
 
 
-def _has_header(candidate: Candidate) -> bool:
+def has_header(candidate: Candidate) -> bool:
     return isinstance(candidate.run, RowRun) and bool(candidate.run.labels)
 
 

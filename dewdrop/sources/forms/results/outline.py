@@ -11,6 +11,7 @@ from dewdrop.extract.strings import tidy
 
 BREAK = "\x1e"
 """Marks the edge of a block. It counts as white space."""
+NUMBER = "data-dewdrop-number"
 WRAPPER_SHARE = 0.85  # An element that holds this share of the page is no sidebar, even if it is named after one.
 _INLINE = frozenset("a b i u em strong font span small big mark sup sub tt code nobr cite abbr time bdi".split())  # noqa: SIM905
 _NOT_IN_PATH = _INLINE | {"tbody", "form", "center"}
@@ -71,6 +72,15 @@ class Outline:
     def own_length(self, start: int, end: int) -> int:
         """How many characters of a span are not the template's."""
         return self._own_lengths[end] - self._own_lengths[start]
+
+    def numbered_markup(self) -> str:
+        """The page's HTML, with each element's index in the attribute NUMBER, to match it in another parser's tree."""
+        for number, element in enumerate(self.elements):
+            element.node.attrs[NUMBER] = str(number)
+        markup = self.elements[0].node.html or ""
+        for element in self.elements:
+            del element.node.attrs[NUMBER]
+        return markup
 
     def tagged(self, *tags: str) -> Iterator[Element]:
         return (element for element in self.elements if element.tag in tags)

@@ -9,21 +9,35 @@ from msgspec import Struct
 from dewdrop.extract.head import header_links, metadata_and_links
 from dewdrop.extract.paging import declared_next
 from dewdrop.extract.scripts import loads_on_scroll
+from dewdrop.learn.totals import NEARBY_LINES, count_in
 from dewdrop.model import Document, Page, digest
+from dewdrop.plan.values import numbers_in
+from dewdrop.sources.forms import vocabulary as says
 from dewdrop.sources.forms.classifier import may_turn_page
 from dewdrop.sources.forms.parsing import ControlType, Form, forms_in, parse_with_forms
 from dewdrop.sources.forms.results.guessed_paging import guessed_buttons, guessed_links
-from dewdrop.sources.forms.results.layouts import FILE, Chooser, ResultsContext, Span, Template, link_signature, span_of
+from dewdrop.sources.forms.results.layouts import (
+    FILE,
+    Chooser,
+    ResultsContext,
+    Span,
+    Template,
+    has_header,
+    link_signature,
+    span_of,
+)
 from dewdrop.sources.forms.results.links import Anchor, LinkRun, anchors_in, runs_of
 from dewdrop.sources.forms.results.outline import BREAK, Outline, masked, masks
-from dewdrop.sources.forms.results.paging import Pager, Turn, largest_page, next_by_address
+from dewdrop.sources.forms.results.paging import MAX_LABEL, Pager, Turn, largest_page, next_by_address
 from dewdrop.sources.forms.results.row_forms import address_for, openers
 from dewdrop.sources.forms.results.rows import RowRun, documents_of
-from dewdrop.sources.forms.results.totals import stated_total
 from dewdrop.sources.forms.submission import Submission
 
 FULL_PAGE = 5  # No site shows fewer hits on a page that has another after it.
+LEAST_ASKED = 100  # A smaller number in a form is a menu's code, which the page does not repeat.
 MAX_TEMPLATE = 2000  # Texts and links kept of an empty results page: more than any real one has.
+_PHRASE_END = re.compile(r"(?<=[.;|]) ")
+_FRACTION = re.compile(r"\b0[.,]\d+")
 
 
 class Hit(Struct):
@@ -71,7 +85,7 @@ def read_results(page: Page, context: ResultsContext) -> ResultsPage:
     pager = Pager(outline, addresses, list(filter(may_turn_page, listing.forms)), code)
 
     def is_announced(spans: list[Span]) -> bool:
-        return bool(_total(outline, spans, context, len(spans)) or pager.next_page(context.page_number, 0, set()))
+        return bool(_total(outline, spans, context, is_cut=False) or pager.next_page(context.page_number, 0, set()))
 
     chooser = Chooser(outline, anchors, context, page.url)
     chosen, listing.vote = chooser.choose(is_announced)
@@ -100,7 +114,9 @@ def read_results(page: Page, context: ResultsContext) -> ResultsPage:
     # A row's own "More" link does not turn the page. Only the last row can have run on into the page's links.
     repeats = Counter(anchor.text for anchor in within if anchor.element.start < spans[-1][0])
     record_links |= {a.element for a in within if a.text in repeats or a.element.start < spans[-1][0]}
-    listing.total = _total(outline, spans, context, len(listing.hits))
+    # A record's own fields may pass for rows, and any number beside them for a total.
+    is_list = bool(context.text or context.votes or record_links or (chosen and has_header(chosen)))
+    listing.total = _total(outline, spans, context, is_cut=is_list and len(spans) >= FULL_PAGE)
     listing.turn = pager.next_page(context.page_number, context.rows_before + len(listing.hits), record_links)
     if not listing.turn and (url := declared_next([*metadata_and_links(tree, addresses)[1], *header_links(page)])):
         listing.turn = Turn(Submission(url))
@@ -132,15 +148,41 @@ def _template(outline: Outline, anchors: list[Anchor], query: str) -> Template:
     pieces = [piece for piece in outline.pieces if piece.strip()][:MAX_TEMPLATE]
     return Template(
         texts={masked(piece, query) for piece in pieces},
-        figures={piece for piece in pieces if re.search(r"[1-9][\d,.]{2}|[1-9]\d? \w", piece)},
+        figures={piece for piece in pieces if re.search(r"[1-9][\d,.]{2}|[1-9]\d? \w|\w [1-9]", piece)},
         links={link_signature(anchor, query) for anchor in anchors[:MAX_TEMPLATE]},
         layouts={run.layout for run in runs_of(anchors) if len(run.anchors) > 1},
     )
 
 
-def _total(outline: Outline, spans: list[Span], context: ResultsContext, at_least: int) -> int | None:
-    pieces = [*outline.pieces[: spans[0][0]], "|", *outline.pieces[spans[-1][1] :]] if spans else outline.pieces
-    text = "".join("|" if piece in context.template.figures else piece for piece in pieces)
-    blocks = (" ".join(words) for words in map(str.split, text.split(BREAK)) if words)
-    # A phrase runs on into the next block only from a label or a bare number.
-    return stated_total(" ".join(b if b[-1] == ":" or b.isdigit() else f"{b} |" for b in blocks), at_least)
+def _total(outline: Outline, spans: list[Span], context: ResultsContext, is_cut: bool) -> int | None:
+    """The count that stands nearest the list. Unless the list may be cut short, it must be that of the rows so far."""
+    if not spans:
+        counts = (line for line in _lines(outline.pieces, context) if len(line) <= MAX_LABEL and line.strip("0 "))
+        return 0 if any(numbers_in(line) == [0] for line in counts) else None
+    pieces = ["" if piece in context.template.figures else piece for piece in outline.pieces]
+    for link in outline.tagged("a"):
+        # A page's number, a page size or a facet's count stands in a link.
+        pieces[link.start : link.end] = [re.sub(r"\d+", "", piece) for piece in pieces[link.start : link.end]]
+    before, after = _lines(pieces[: spans[0][0]], context), _lines(pieces[spans[-1][1] :], context)
+    so_far, fitting = context.rows_before + len(spans), []
+    for line in (*before[: -NEARBY_LINES - 1 : -1], *after[:NEARBY_LINES]):
+        for phrase in _PHRASE_END.split(line):
+            numbers = numbers_in(phrase)
+            counts_pages = len(numbers) == 2 and numbers[0] == context.page_number and numbers[1] != so_far
+            count = None if counts_pages else count_in(phrase, len(spans), is_answer=True)
+            if count and count.is_range:
+                return count.number
+            is_plausible = count and (count.number == so_far or (is_cut and count.number > so_far))
+            if count and is_plausible and not says.LIMIT.search(phrase):
+                fitting.append(count.number)
+    # The number of rows on a page may be stated too, and is then the lesser.
+    return next((number for number in fitting if number > so_far), so_far if fitting else None)
+
+
+def _lines(pieces: list[str], context: ResultsContext) -> list[str]:
+    """Without a number that was asked for, or a time taken. A label or a bare number runs on into the next block."""
+    blocks = (" ".join(words) for words in map(str.split, "".join(pieces).split(BREAK)) if words)
+    text = "".join(f"{block} " if block[-1] == ":" or block.isdigit() else f"{block}\n" for block in blocks)
+    for number in filter(str.isdecimal, context.asked.values()):
+        text = text if int(number) < LEAST_ASKED else re.sub(rf"\b{number}\b", "", text, count=1)
+    return [line.strip() for line in _FRACTION.sub("", text).splitlines()]

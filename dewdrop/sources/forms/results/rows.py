@@ -1,27 +1,27 @@
 """Finds runs of similar rows on a results page, and makes each row a document, for results that have no links."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from dewdrop.extract.blocks import HEADINGS
 from dewdrop.extract.html import Addresses, contents
 from dewdrop.extract.strings import shorten, tidy
+from dewdrop.learn.lists import Run, runs_of_any_length
+from dewdrop.learn.samples import Sample
+from dewdrop.learn.selectors import step_of
 from dewdrop.metadata.labels import Holds, held_by_words, read_label
 from dewdrop.model import Block, Document
-from dewdrop.sources.forms.results.outline import BREAK, Element, Outline
+from dewdrop.sources.forms.results.outline import BREAK, NUMBER, Element, Outline
 
-ALIKE_SHARE = 0.7  # This share of a list's rows are built alike; the rest may lack a field or be notices.
 MAX_LABEL = 40  # A longer text is a value, not the name of a column or field.
-MAX_AFTER_LEAD = 20  # A heading followed by more than this begins a section, not a row.
 COUNTER_COLUMNS = 2  # A row's number comes first, or after a tick box.
 
 _ROW_TAGS = frozenset({"tr", "li", "div", "p", "dl", "dt", "table", "article", "section", "address", "h2", "h3", "h4"})
 _LEADS = frozenset({"dt", "h2", "h3", "h4"})
 """A row that begins with one of these goes on in the elements that follow it."""
-_NOT_STRUCTURE = frozenset({"mark", "em", "font", "img", "input"})
 _STRIPES = re.compile(r"odd|even|alt(?:ernate)?|first|last|dark|light|[\d_-]+", re.I)
 _NAMING = {Holds.TITLE, Holds.NAME}
 _LABELLED = re.compile(r"([^\W\d][^:\d]{0,30}):\s+(\S.*)", re.S)
@@ -52,33 +52,33 @@ class RowRun:
 
 
 def row_runs(outline: Outline) -> Iterator[RowRun]:
-    for parent in outline.elements:
-        if not outline.own_length(parent.start, parent.end):
-            continue
-        groups: defaultdict[tuple[str, str], list[Element]] = defaultdict(list)
-        for child in parent.children:
-            if child.tag in _ROW_TAGS:
-                name = "" if child.tag == "tr" else _STRIPES.sub("", child.node.attrs.get("class") or "").strip()
-                groups[child.tag, name.partition(" ")[0]].append(child)
-        for (tag, name), members in groups.items():
-            run = _table(outline, parent, members) if tag == "tr" else _siblings(parent, members, name)
-            run.rows = [row for row in run.rows if outline.own_length(row.start, row.end)]
-            if run.rows and (tag == "tr" or _are_alike(run.rows)):
-                yield run
-        if (lines := _lines(outline, parent)) and lines.rows:
-            yield lines
+    """Every run that may be the results: those of the list detector, and lines that no element wraps."""
+    page = Sample("", outline.numbered_markup())
+    for element in page.root.iterfind(".//*[@class]"):
+        element.set("class", _STRIPES.sub("", element.get("class")))
+    found = (_rows_of(run, outline) for run in runs_of_any_length(page))
+    lines = (_lines(outline, parent) for parent in outline.elements if outline.own_length(parent.start, parent.end))
+    for run in filter(None, (*found, *lines)):
+        run.rows = [row for row in run.rows if outline.own_length(row.start, row.end)]
+        if run.rows:
+            yield run
 
 
-def _are_alike(rows: list[ResultRow]) -> bool:
-    """Whether rows hold the same tags. A page's header, body and footer are siblings too, but do not."""
-    builds = Counter(frozenset(child.tag for child in row.elements[0].children) - _NOT_STRUCTURE for row in rows)
-    usual = builds.most_common(1)[0][0]
-    alike = sum(
-        count
-        for build, count in builds.items()
-        if 2 * len(build & usual) >= len(build | usual) or build | usual <= {"b", "strong", "span"}
-    )
-    return alike >= ALIKE_SHARE * len(rows)
+def _rows_of(run: Run, outline: Outline) -> RowRun | None:
+    start = run.entries[0].elements[0]
+    if start.tag not in _ROW_TAGS or not all(entry.elements[0].get(NUMBER) for entry in run.entries):
+        return None
+    numbers = ((one.get(NUMBER) for one in entry.elements) for entry in run.entries)
+    groups = [[outline.elements[int(number)] for number in entry if number] for entry in numbers]
+    first = groups[0][0]
+    if first.tag == "tr" and first.parent:
+        return _table(outline, first.parent, [group[0] for group in groups])
+    rows = []
+    for lead, *rest in groups:
+        following = rest if run.marker or lead.tag in _LEADS else []
+        elements = [lead, *takewhile(lambda one: one.tag not in ("hr", "form") and not one.aside, following)]
+        rows.append(ResultRow(lead.start, elements[-1].end, elements))
+    return RowRun(f"{'/'.join(first.path)} .{step_of(start).partition('.')[2]}{run.marker}", rows, first.aside)
 
 
 def _cells(row: Element) -> list[Element]:
@@ -110,27 +110,6 @@ def _is_header(outline: Outline, row: Element) -> bool:
         return False
     bold = sum(cell.node.css_first("b, strong") is not None for cell in cells)
     return bold >= len(texts) or sum(bool(read_label(t) or held_by_words(t) & _NAMING) for t in texts) >= 2
-
-
-def _siblings(parent: Element, members: list[Element], name: str) -> RowRun:
-    def is_structured(member: Element) -> bool:
-        return any(child.tag not in _NOT_STRUCTURE for child in member.children)
-
-    tag = members[0].tag
-    if tag == "p" and 2 * sum(map(is_structured, members)) >= len(members):
-        members = list(filter(is_structured, members))
-    rows = [ResultRow(member.start, member.end, [member]) for member in members]
-    if tag in _LEADS:
-        for row in rows:
-            for other in parent.children[row.elements[0].rank + 1 : row.elements[0].rank + MAX_AFTER_LEAD]:
-                if other.tag in (tag, "hr", "form") or other.aside:
-                    break
-                row.elements.append(other)
-        if len(rows) > 1:
-            del rows[-1].elements[max(len(row.elements) for row in rows[:-1]) :]
-        for row in rows:
-            row.end = row.elements[-1].end
-    return RowRun(f"{'/'.join(members[0].path)} .{name}", rows, members[0].aside)
 
 
 def _lines(outline: Outline, parent: Element) -> RowRun | None:
