@@ -42,7 +42,7 @@ def guessed_links(url: str, anchors: Iterable[Anchor], list_end: int, context: R
         numbers = numbers or [int(number) for number in _NUMBER.findall(there.path) if there.path != here.path][-1:]
         repeats_query = bool(context.text) and context.text.lower() in unquote_plus(anchor.url).lower()
         is_beside = there.path.startswith((here.path, urlsplit(context.action).path)) and (changed or numbers)
-        if is_beside or repeats_query or anchor.element.start >= list_end:
+        if anchor.element.start >= list_end or (numbers and (is_beside or repeats_query)):
             # A pager has a number that grows, keeps to the search's address, and is repeated below the list.
             rank = (not numbers, not (is_beside or repeats_query), anchor.element.start < list_end)
             kind = f"{_NUMBER.sub('#', anchor.text)} {'&'.join(name for name, _ in changed)}"

@@ -26,7 +26,7 @@ from dewdrop.sources.forms.results.layouts import (
     link_signature,
     span_of,
 )
-from dewdrop.sources.forms.results.links import Anchor, LinkRun, anchors_in, runs_of
+from dewdrop.sources.forms.results.links import Anchor, LinkRun, anchors_in, runs_of, shape_of
 from dewdrop.sources.forms.results.outline import BREAK, Outline, masked, masks
 from dewdrop.sources.forms.results.paging import MAX_LABEL, Pager, Turn, largest_page, next_by_address
 from dewdrop.sources.forms.results.row_forms import address_for, openers
@@ -85,7 +85,7 @@ def read_results(page: Page, context: ResultsContext) -> ResultsPage:
     pager = Pager(outline, addresses, list(filter(may_turn_page, listing.forms)), code)
 
     def is_announced(spans: list[Span]) -> bool:
-        return bool(_total(outline, spans, context, is_cut=False) or pager.next_page(context.page_number, 0, set()))
+        return bool(_total(outline, spans, context) or pager.next_page(context.page_number, 0, set()))
 
     chooser = Chooser(outline, anchors, context, page.url)
     chosen, listing.vote = chooser.choose(is_announced)
@@ -116,16 +116,19 @@ def read_results(page: Page, context: ResultsContext) -> ResultsPage:
     record_links |= {a.element for a in within if a.text in repeats or a.element.start < spans[-1][0]}
     # A record's own fields may pass for rows, and any number beside them for a total.
     is_list = bool(context.text or context.votes or record_links or (chosen and has_header(chosen)))
-    listing.total = _total(outline, spans, context, is_cut=is_list and len(spans) >= FULL_PAGE)
     listing.turn = pager.next_page(context.page_number, context.rows_before + len(listing.hits), record_links)
     if not listing.turn and (url := declared_next([*metadata_and_links(tree, addresses)[1], *header_links(page)])):
         listing.turn = Turn(Submission(url))
+    is_full = is_list and len(spans) >= FULL_PAGE
+    listing.total = _total(outline, spans, context, is_full, goes_on=bool(listing.turn))
     is_cut_short = listing.total is None or listing.total > context.rows_before + len(listing.hits)
     if not listing.turn and is_cut_short and len(listing.hits) >= FULL_PAGE:
         others = [anchor for anchor in anchors if anchor.element not in record_links]
         rows_so_far = context.rows_before + len(listing.hits)
         url = next_by_address(page.url, (anchor.url for anchor in others), context.page_number, rows_so_far)
-        listing.guesses = guessed_links(page.url, others, spans[-1][0], context)
+        shapes = {shape_of(hit.url) for hit in listing.hits if hit.url}
+        beside = [anchor for anchor in others if shape_of(anchor.url) not in shapes]
+        listing.guesses = guessed_links(page.url, beside, spans[-1][0], context)
         listing.guesses += guessed_buttons(listing.forms, rows_so_far, context)
         listing.turn = Turn(Submission(url)) if url else None
         listing.may_grow = loads_on_scroll(code) or bool(listing.total and tree.css_first("script[src]"))
@@ -154,8 +157,14 @@ def _template(outline: Outline, anchors: list[Anchor], query: str) -> Template:
     )
 
 
-def _total(outline: Outline, spans: list[Span], context: ResultsContext, is_cut: bool) -> int | None:
-    """The count that stands nearest the list. Unless the list may be cut short, it must be that of the rows so far."""
+def _total(
+    outline: Outline, spans: list[Span], context: ResultsContext, is_full: bool = False, goes_on: bool = False
+) -> int | None:
+    """The count that stands nearest the list.
+
+    Only a full page can be part of a larger number. Below the list, where a row's own text may run on, a next page
+    must bear that out.
+    """
     if not spans:
         counts = (line for line in _lines(outline.pieces, context) if len(line) <= MAX_LABEL and line.strip("0 "))
         return 0 if any(numbers_in(line) == [0] for line in counts) else None
@@ -165,7 +174,8 @@ def _total(outline: Outline, spans: list[Span], context: ResultsContext, is_cut:
         pieces[link.start : link.end] = [re.sub(r"\d+", "", piece) for piece in pieces[link.start : link.end]]
     before, after = _lines(pieces[: spans[0][0]], context), _lines(pieces[spans[-1][1] :], context)
     so_far, fitting = context.rows_before + len(spans), []
-    for line in (*before[: -NEARBY_LINES - 1 : -1], *after[:NEARBY_LINES]):
+    nearby = [(line, is_full or goes_on) for line in before[: -NEARBY_LINES - 1 : -1]]
+    for line, is_cut in (*nearby, *((line, goes_on) for line in after[:NEARBY_LINES])):
         for phrase in _PHRASE_END.split(line):
             numbers = numbers_in(phrase)
             counts_pages = len(numbers) == 2 and numbers[0] == context.page_number and numbers[1] != so_far
