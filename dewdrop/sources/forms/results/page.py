@@ -85,7 +85,8 @@ def read_results(page: Page, context: ResultsContext) -> ResultsPage:
     pager = Pager(outline, addresses, list(filter(may_turn_page, listing.forms)), code)
 
     def is_announced(spans: list[Span]) -> bool:
-        return bool(_total(outline, spans, context) or pager.next_page(context.page_number, 0, set()))
+        total = _total(outline, spans, context, is_full=len(spans) >= FULL_PAGE)
+        return bool(total or pager.next_page(context.page_number, 0, set()))
 
     chooser = Chooser(outline, anchors, context, page.url)
     chosen, listing.vote = chooser.choose(is_announced)
@@ -158,7 +159,7 @@ def _template(outline: Outline, anchors: list[Anchor], query: str) -> Template:
 
 
 def _total(
-    outline: Outline, spans: list[Span], context: ResultsContext, is_full: bool = False, goes_on: bool = False
+    outline: Outline, spans: list[Span], context: ResultsContext, is_full: bool, goes_on: bool = False
 ) -> int | None:
     """The count that stands nearest the list.
 
