@@ -2,7 +2,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
+from dewdrop.jobs.analysis import analyse as stage
+from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.store.workspace import Workspace
+from tests.support.loaded import InProcess
 from tests.support.postgres import Postgres
 from tests.support.site import Site
 
@@ -52,3 +55,21 @@ def any_workspace(request, tmp_path):
     database = request.getfixturevalue("postgres_url") if request.param == "postgresql" else ""
     with Workspace(tmp_path / "workspace", create=True, database=database) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def in_process():
+    return InProcess()
+
+
+@pytest.fixture(scope="session")
+def analysed(in_process):
+    """Analyse a workspace, and return all its records."""
+
+    def run(workspace, progress=lambda *_: None, **options):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(stage, "local_workers", lambda *size: in_process)
+            stage.analyse(workspace, AnalysisOptions(**options), progress)
+        return list(workspace.catalogue.all())
+
+    return run

@@ -1,8 +1,9 @@
 """Putting records into a workspace without a crawl."""
 
+from dewdrop.extract.html import read_html
 from dewdrop.extract.identity import content_hash
 from dewdrop.items import RecordItem
-from dewdrop.model import Block, Document
+from dewdrop.model import Block, Document, Page
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.state import WORKSPACE
 from dewdrop.urls import key_of
@@ -24,3 +25,10 @@ def store(workspace, url, document, body=b"", **fields):
     identity = content_hash(document, body_hash or url)
     find = RecordItem(**{"key": key_of(url), "url": url, "document": document, "content_hash": identity, **fields})
     return workspace.records.put(find, crawl, body_hash)[0]
+
+
+def store_pages(workspace, pages):
+    """Store each path's HTML as if it had been crawled."""
+    for path, text in pages.items():
+        url = SITE + path[1:]
+        store(workspace, url, read_html(Page(url, text.encode(), "text/html; charset=utf-8")), text.encode())
