@@ -159,7 +159,7 @@
     }
     // The same word on every row, such as "Open" beside "Delete", is a kind of its own.
     for (const same of Map.groupBy(found, control => control.kind + control.label).values()) {
-      const isCommand = same.length >= LIKE_ROWS && !same[0].isNumber && same[0].one.matches("a, button, input, img, span");
+      const isCommand = same.length >= LIKE_ROWS && !same[0].isNumber && same[0].action !== "hover" && same[0].one.matches("a, button, input, img, span");
       if (isCommand) for (const control of same) control.kind += control.label;
     }
     actions = new Map();
@@ -174,7 +174,7 @@
         while (actions.has(id)) id += "+";
         const button = action !== "choose" ? undefined : one === peers[at - 1]?.one ? peers[at - 1].button : buttonAfter(one);
         peers[at].button = button;
-        actions.set(id, {one, work, button, isGuess});
+        actions.set(id, {one, action, work, button, isGuess});
         const select = one.parentElement ? `${step(one.parentElement)} > ${step(one)}` : "html";
         return {
           id, kind, label, action, select, is_number: isNumber, is_guess: Boolean(isGuess), role: one.role ?? "",
@@ -237,10 +237,12 @@
     const outcomes = [];
     stopsAtAddress = onlyForAddress;
     for (const id of ids) {
-      const {one, work, button, isGuess} = actions.get(id);
+      const {one, action, work, button, isGuess} = actions.get(id);
       // Many libraries set a timer at any click, so that is no sign that a guess was right.
       const activity = isGuess ? watch.effects : watch.activity, before = activity(), isStale = watch.changes() !== lookedAt;
       if (!one.isConnected) break;
+      // The page's own timers were waited for as it loaded. Only a scrolling may be noticed by one of those.
+      watch.actedAt = action === "scroll" ? 0 : performance.now();
       watch.isActing = true;
       const moved = await work();
       await pause();
@@ -249,7 +251,7 @@
       watch.isActing = false;
       const stirred = isStale || watch.isFading() || activity() !== before;
       outcomes.push({addresses: addresses.splice(0), forms: forms.splice(0), stirred, moved: moved === true});
-      if (stirred) break;
+      if (stirred) { watch.hurry(); break; }
     }
     return outcomes;
   }

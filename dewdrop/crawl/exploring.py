@@ -19,7 +19,7 @@ COST_OF_GUESS = COST_IN_ROW = 14  # Three tries: every row's control does the sa
 COST_OF_BUTTON = 8  # Five tries. Tabs and menus get more, as their first few parts may be empty.
 IDLE_PAGES = 5  # A kind that has brought nothing on so many like pages, and never anything, is not tried on more.
 REPEATS = 3  # How many of a numerous kind are pressed twice, to see whether that brings more.
-IDLE_ANYWHERE = 3  # The same for one control that many pages repeat, such as a menu's.
+IDLE_ANYWHERE = 2  # The same for one control that many pages repeat, such as a menu's.
 SWAPPED_ENTRIES = 3  # A control that takes away fewer has changed a caption, not a list.
 MAX_STEPS = 5000  # Acts that change one page: 100,000 entries, at 20 each.
 

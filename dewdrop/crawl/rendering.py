@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -90,7 +91,7 @@ class Renderer:
 
         visit = Visit(page, self._browser.open, self._download, self._is_wanted)
         findings = Findings(visit, self._is_wanted, self._seen_from.pop(page.url, set()))
-        failure = ""
+        failure, began = "", monotonic()
         try:
             async with asyncio.timeout(self._options.timeout) as limit:
                 await visit.load()
@@ -106,6 +107,7 @@ class Renderer:
             with suppress(BrowserError, TimeoutError):
                 async with asyncio.timeout(self._options.timeout):
                     await visit.close(failed=bool(failure))
+        logger.debug("The browser spent %.1f s on %s.", monotonic() - began, page.url)
         for detail, remedy in visit.doubts.items():
             self._trials.doubt(page.url, detail, remedy)
         if not findings.views:

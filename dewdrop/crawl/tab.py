@@ -160,9 +160,7 @@ class Tab:
 
     async def settle(self, quiet: float = QUIET_SECONDS) -> None:
         """Wait until no request is open, the page has stopped changing, and its timers have had time to add to it."""
-        kind = f"{family_of(self._first.url)} {self.may_navigate}"
-        idle = self._chromium.idle_waits[kind]
-        is_patient = idle < IDLE_WAITS or idle % RECHECK_EVERY == 0
+        waits, kinds = self._chromium.idle_waits, {f"{family_of(self._first.url)} {self.may_navigate}"}
         began = changed = grew = monotonic()
         before, largest, has_waited, has_paid = None, 0, False, False
         while (now := monotonic()) < began + LONGEST_GROWTH:
@@ -176,12 +174,15 @@ class Tab:
                     break
                 if now > changed + quiet:
                     has_waited |= timer > 0
-                    if not is_patient or now > changed + quiet + timer / 1000:
+                    # Pages whose timer has the same length most likely run the same script.
+                    kinds.add(f"{timer} {self.may_navigate}")
+                    idle = max(waits[kind] for kind in kinds)
+                    if (idle >= IDLE_WAITS and idle % RECHECK_EVERY) or now > changed + quiet + timer / 1000:
                         break
             await asyncio.sleep(LOOK_SECONDS)
             began += monotonic() - now if self._open_requests else 0  # Politeness is not the page's fault.
-        if has_waited:
-            self._chromium.idle_waits[kind] = 0 if has_paid else idle + 1
+        for kind in kinds - {f"0 {self.may_navigate}"} if has_waited else ():
+            waits[kind] = 0 if has_paid else waits[kind] + 1
         self._requests = 0
         self._loading.clear()  # An answer that the page never reads is not waited for twice.
 

@@ -10,6 +10,16 @@
   const POLLING = 3;  // A page that sets more timers may be looking again and again at how far it is scrolled.
   let timeouts = 0;
   const timers = new Map();
+  // What a control sets going is hurried: its short timers run faster, and the clock that animations read jumps ahead.
+  const HASTE = 10, LONGEST_EFFECT = 1000, dateNow = Date.now, getTime = Date.prototype.getTime;
+  let skipped = 0;
+  Date.now = () => dateNow() + skipped;
+  Date.prototype.getTime = function () { const time = getTime.call(this); return time + (Math.abs(time - dateNow()) < 5 ? skipped : 0); };
+  watch.hurry = () => {
+    skipped += LONGEST_EFFECT;
+    for (const one of document.getAnimations()) if (one.effect.getComputedTiming().endTime <= LONGEST) one.playbackRate = HASTE;
+  };
+  watch.actedAt = 0;
   // A ticker rewrites one text or style for ever, and is no sign that the page is at work.
   const ticks = new WeakMap(), TICKER = 10, SLOWEST_TICK = 500;
   const isTick = ({target, addedNodes, removedNodes}) => {
@@ -28,6 +38,7 @@
   for (const [start, stop] of [["setTimeout", "clearTimeout"], ["setInterval", "clearInterval"]]) {
     const [set, clear] = [window[start], window[stop]];
     window[start] = (work, delay, ...rest) => {
+      if (watch.isActing && delay <= LONGEST_EFFECT) delay /= HASTE;
       const id = set(work, delay, ...rest);
       // A search as one types waits a moment for the next key, so its timer is always waited for.
       // So is one that a control sets.
@@ -35,7 +46,7 @@
       begun++;
       watch.polls ||= start === "setInterval" || ++timeouts > POLLING;
       const due = start !== "setTimeout" ? Infinity : isDebounce ? 0 : performance.now() + (+delay || 0);
-      if (!(delay > LONGEST)) timers.set(id, {delay: +delay || 0, due});
+      if (!(delay > LONGEST)) timers.set(id, {delay: +delay || 0, due, since: performance.now()});
       if (start === "setTimeout") set(() => timers.delete(id), delay);
       return id;
     };
@@ -89,7 +100,7 @@
   window.dewdropState = () => [
     changes,
     document.getElementsByTagName("*").length,
-    Math.max(0, ...[...timers.values()].map(timer => timer.delay)),
+    Math.max(0, ...[...timers.values()].filter(timer => timer.since >= watch.actedAt).map(timer => timer.delay)),
     document.readyState !== "complete" || asked.size > 0 || unanswered > 0 || watch.isFading()
       || [...timers.values()].some(timer => timer.due <= performance.now()),
   ];

@@ -43,7 +43,8 @@ def test_the_words_of_a_longer_heading():
 
 def test_each_word_has_one_meaning():
     groups = [entry.get(group) for entry in table("labels.toml")["label"] for group in ("words", "doubtful")]
-    words = Counter(word.strip() for group in filter(None, groups) for word in group.split(","))
+    lists = (group.split(",") if isinstance(group, str) else group for group in filter(None, groups))
+    words = Counter(word.strip() for group in lists for word in group)
     assert [word for word, count in words.items() if count > 1 or word != word.lower() or not read_label(word)] == []
 
 
