@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
-from statistics import fmean, median
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -73,7 +73,7 @@ def _with_like(page: Sample, holder: Element, values: Sequence[str]) -> list[Ele
 
 def _places(filled: Sequence[Wanted], learned: Sequence[Slot]) -> Iterator[Slot]:
     """Where the values may stand, whatever part of it they are."""
-    yield from (slot for slot in learned if not (slot.labels or slot.omit))
+    yield from (own := [slot for slot in learned if not (slot.labels or slot.omit)])
     found = [
         [
             (one.page, _with_like(one.page, holder, one.values))
@@ -84,8 +84,11 @@ def _places(filled: Sequence[Wanted], learned: Sequence[Slot]) -> Iterator[Slot]
     alike = sorted(
         islice(product(*found), MAX_PLACES**3), key=lambda picks: len({path_of(some[0]) for _, some in picks})
     )
+    # On one page, an item's own heading looks like the label of what follows it.
+    stated = {comparable(value.text) for slot in own for value in slot_values(filled[0].page.root, slot)}
     for picks in alike[:MAX_COMBINATIONS]:
-        yield from slot_after_label(picks[0][0], picks[0][1][0])
+        labelled = slot_after_label(picks[0][0], picks[0][1][0])
+        yield from (slot for slot in labelled if comparable(slot.label) not in stated)
         blocks = [
             (page, [next(one for one in ancestry(each) if one.tag in BREAKS) for each in some]) for page, some in picks
         ]
@@ -96,7 +99,7 @@ def _places(filled: Sequence[Wanted], learned: Sequence[Slot]) -> Iterator[Slot]
             ]
             for chosen in (level, siblings):
                 xpath = locate([(page.root, some) for page, some in chosen])
-                yield from (Slot(select=xpath + own, unlabelled=True) for own in ("", "/text()"))
+                yield from (Slot(select=xpath + end, unlabelled=True) for end in ("", "/text()"))
     yield from (Slot(select=xpath, unlabelled=True) for xpath in _tags_with(filled[0].page, filled[0].values[0]))
 
 
@@ -157,17 +160,15 @@ def doubt_of(text: str, examples: Sequence[str]) -> float:
 
 def _merit(slot: Slot, wanted: Sequence[Wanted], pages: Sequence[Sample]) -> float:
     column, examples = Column(slot, pages), [" ".join(one.values) for one in wanted if one.values]
-    sureness = sum(1 - doubt_of(text, examples) for text in column.texts.values()) / len(pages)
+    # A label may be rare. But where it stands, the slot should give a value.
+    tried = len(pages) if slot.unlabelled else sum(bool(select(page.root, slot.select)) for page in pages)
+    sureness = sum(1 - doubt_of(text, examples) for text in column.texts.values()) / max(1, tried)
+    is_whole = not (slot.unlabelled or slot.match or slot.line)
     is_single = all(len(one.values) <= 1 for one in wanted)
     crowded = share(len(values) > 1 for values in column.cells.values()) if is_single and slot.unlabelled else 0
     # A place that says the same on every page fits only by chance, unless the examples all say the same.
     is_constant = len(set(column.texts.values())) == 1 and slot.unlabelled and len(pages) > len(wanted)
-    return (
-        (sureness if slot.unlabelled else median([sureness, 1, 1]))
-        - _cost(slot, wanted)
-        - crowded / 4
-        - is_constant / 2
-    )
+    return (1 if is_whole or not tried else sureness) - _cost(slot, wanted) - crowded / 4 - is_constant / 2
 
 
 def _fitting(wanted: Sequence[Wanted], learned: Sequence[Slot], term: str) -> Iterator[Slot]:
