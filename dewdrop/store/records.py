@@ -148,11 +148,13 @@ class Records:
                 self._regroup({old.content_hash})
 
     def _regroup(self, hashes: Collection[str]) -> None:
-        """Of identical pages, the lowest-numbered that still exists is the record."""
+        """Of identical pages, the lowest-numbered that still exists is the record, but for any that are parted."""
         for content_hash in hashes:
             original = self._db.value(_ORIGINAL, {"hash": content_hash})
-            group = select(records.c.number, records.c.identical_to).where(records.c.content_hash == content_hash)
-            wanted = ((row, None if row.number == original else original) for row in self._db.rows(group))
+            columns = select(records.c.number, records.c.identical_to, records.c.is_corrected)
+            group = self._db.rows(columns.where(records.c.content_hash == content_hash))
+            apart = {row.number for row in group if row.is_corrected and self.correction(row.number).is_distinct}
+            wanted = ((row, None if row.number == original or row.number in apart else original) for row in group)
             changes = [(row.number, target) for row, target in wanted if row.identical_to != target]
             self._db.write(_UPDATE, [{"record": n, "identical_to": target, "changed": now()} for n, target in changes])
 
@@ -292,6 +294,7 @@ class Records:
         """Only stores it. `Curation` logs a decision, and carries it to the record's copies."""
         is_corrected = correction != Correction()
         with self._db.transaction():
+            was_distinct = self.correction(number).is_distinct
             self._db.write(_UPDATE_CONTENT, {"record": number, "correction": correction if is_corrected else None})
             row = self._db.rows(select(records).where(records.c.number == number))[0]
             values: dict[str, Any] = {"is_corrected": is_corrected, "changed": now()}
@@ -302,6 +305,8 @@ class Records:
             self._db.write(_UPDATE, {"record": number, **values})
             kin = (records.c.part_of == number) | (records.c.number == (row.part_of or number))
             self._db.write(update(records).where(kin).values(changed=now()))
+            if correction.is_distinct != was_distinct:
+                self._regroup([row.content_hash])
             self._choose_keepers([row.duplicate_group or number])
 
     def group_of(self, number: int) -> list[int]:
