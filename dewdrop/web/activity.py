@@ -9,7 +9,7 @@ from flask import Blueprint, flash, jsonify, redirect, render_template, request,
 
 from dewdrop.jobs.processes import last_lines
 from dewdrop.jobs.summary import Summary, counted, summarise
-from dewdrop.model import Reason
+from dewdrop.model import Reason, now
 from dewdrop.store.searches import Searches
 from dewdrop.web.context import Answer, collection
 from dewdrop.web.wording import plainly
@@ -17,9 +17,10 @@ from dewdrop.web.workspace_list import Collection
 
 LOG_LINES, LOG_WIDTH = 50, 400  # Enough to see what is happening. The log file has the rest.
 EMPTY_LEVEL = 44  # How far down the drawing of a drop its water stands before a job begins.
+REVIEW_SECONDS = 60  # A crawl that has run for so long is worth a look before it goes much further.
 FEW_RECORDS = 3  # With fewer, a site's refusal of crawlers is probably the reason.
 _LOG_LINE = re.compile(r"\d{4}-\d\d-\d\d (\d\d:\d\d:\d\d) [A-Z]+ (.*)")
-_SCREENS = {"site": "crawl", "deepweb": "crawl", "analyse": "analysis", "export": "analysis"}
+_SCREENS = {"site": "crawl", "deepweb": "crawl", "analyse": "analysis", "export": "analysis", "teach": "analysis"}
 
 routes = Blueprint("activity", __name__)
 
@@ -37,6 +38,7 @@ class Activity:
     measure: str = ""
     """Words for `done` and `total`, if the bare figures would mislead."""
     log: list[str] = field(default_factory=list)
+    offers_review: bool = False
 
     @property
     def active(self) -> bool:
@@ -141,6 +143,9 @@ def activity_of(chosen: Collection) -> Activity:
         is_stopping = launch.stopped if ours and launch else job and job.stop_asked
         activity.state = "stopping" if is_stopping else "running"
         _measure_by_form(activity, chosen)
+        if job and job.status == "running" and activity.purpose == "crawl":
+            is_due = (now() - job.started).total_seconds() >= REVIEW_SECONDS
+            activity.offers_review = is_due and bool(chosen.workspace.plans.survey().templates)
     lines = filter(None, map(_LOG_LINE.fullmatch, last_lines(chosen.workspace.log_file)))
     activity.log = [f"{line[1]}  {plainly(line[2][:LOG_WIDTH])}" for line in lines][-LOG_LINES:]
     return activity
@@ -151,7 +156,8 @@ def progress() -> Answer:
     activity = activity_of(collection())
     html = render_template("parts/progress.html", activity=activity)
     log = "\n".join(activity.log)
-    return jsonify(active=activity.active, html=html, heading=activity.heading, level=activity.level, log=log)
+    shown = {"heading": activity.heading, "level": activity.level, "review": activity.offers_review}
+    return jsonify(active=activity.active, html=html, log=log, **shown)
 
 
 @routes.post("/stop")
@@ -160,5 +166,5 @@ def stop() -> Answer:
         collection().stop()
     else:
         flash("The job had already ended.")
-    screens = {"analyser": "analyser.screen", "targets": "targets.listing"}
+    screens = {"analyser": "analyser.screen", "targets": "targets.listing", "review": "review.screen"}
     return redirect(url_for(screens.get(request.form.get("from", ""), "crawler.screen")), 303)

@@ -22,15 +22,19 @@ from dewdrop.options.serve import ServeOptions
 from dewdrop.web import (
     activity,
     analyser,
+    box,
     context,
     crawler,
     curation,
     fields,
+    frames,
     names,
     oai,
+    pointing,
     records,
     report,
     resend,
+    review,
     scores,
     signin,
     targets,
@@ -41,7 +45,8 @@ from dewdrop.web.guards import FOR_PROGRAMS, guard
 from dewdrop.web.workspace_list import WorkspaceList
 
 MAX_REQUEST_BYTES = 20_000_000  # Above the score endpoint's limit, so that it can give its own message.
-ASSETS = {"app.css": "text/css", "app.js": "text/javascript", "drop.svg": "image/svg+xml"}
+SCRIPTS = ("app.js", "pointer.js", "teach.js", "box.js")
+ASSETS = {"app.css": "text/css", "drop.svg": "image/svg+xml"} | dict.fromkeys(SCRIPTS, "text/javascript")
 
 
 def _by_collection(application: WSGIApplication) -> WSGIApplication:
@@ -127,7 +132,8 @@ def create_app(workspaces: WorkspaceList, options: ServeOptions, secret: bytes) 
     app.before_request(_allow_spreadsheets)
     guard(app)
     app.add_url_rule("/assets/<name>", "asset", _asset)
-    for screen in (crawler, analyser, activity, records, curation, names, fields, report, signin, targets):
+    screens = (crawler, analyser, activity, records, curation, names, fields, report, signin, targets)
+    for screen in (*screens, review, pointing, frames, box):
         app.register_blueprint(screen.routes)
     app.register_blueprint(oai.blueprint(context.workspace))
     app.register_blueprint(scores.blueprint(context.workspace))

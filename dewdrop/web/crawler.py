@@ -131,6 +131,22 @@ def start() -> Answer:
     return redirect(url_of(chosen), 303)
 
 
+@routes.post("/resume")
+def resume() -> Answer:
+    """With the settings that the Crawler screen last had."""
+    chosen = collection()
+    form = _form(chosen)
+    own_words = form.values.get("dictionary") == OWN_WORDS
+    if not (options := form.parse(**({"dictionary": "default"} if own_words else {}))) or not options.url:
+        return _show(form), 400
+    try:
+        _launch(chosen, options, [], own_words)
+    except DewdropError as error:
+        form.refuse(str(error))
+        return _show(form), 409
+    return redirect(url_of(chosen), 303)
+
+
 def _launch(chosen: Collection, options: SiteOptions, words: list[str], own_words: bool) -> None:
     folder, values = chosen.workspace.folder, options.given()
     if words and not chosen.busy:

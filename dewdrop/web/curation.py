@@ -5,8 +5,10 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from dewdrop.errors import UsageError
 from dewdrop.jobs.analysis.duplicates import differences
 from dewdrop.jobs.summary import counted
+from dewdrop.plan.model import Plan
 from dewdrop.store.curation import Curation
 from dewdrop.web.context import Answer, collection, page_number, who, workspace
+from dewdrop.web.lessons import update_records
 from dewdrop.web.records import PAGE_SIZE, SearchRequest
 from dewdrop.web.wording import SAVED
 
@@ -57,11 +59,30 @@ def decisions() -> Answer:
         values = {"total": curation.log.count(), "page": page, "size": PAGE_SIZE}
         return render_template("decisions.html", rows=curation.log.latest((page - 1) * PAGE_SIZE, PAGE_SIZE), **values)
     try:
+        before = _what_the_survey_reads()
         curation.undo(max(0, request.form.get("undo", 0, type=int)))
-        flash(SAVED)
+        if _what_the_survey_reads() != before:
+            update_records()
+        else:
+            flash(SAVED)
     except UsageError as error:
         flash(str(error))
-    return redirect(url_for("curation.decisions"), 303)
+    return redirect(url_for("review.screen" if request.form.get("from") == "review" else "curation.decisions"), 303)
+
+
+def _what_the_survey_reads() -> tuple[Plan, list[int]]:
+    corrections = workspace().records.all_corrections()
+    return workspace().plans.rules(), [number for number, one in corrections if one.is_distinct]
+
+
+@routes.post("/part")
+def part() -> Answer:
+    """Make a record that was merged into another stand by itself."""
+    if len(numbers := _chosen()) != 1:
+        abort(404, "There is no such record.")
+    _curation().amend(numbers, is_distinct=True)
+    update_records()
+    return redirect(url_for("records.record", number=max(0, request.form.get("item", numbers[0], type=int))), 303)
 
 
 @routes.get("/duplicates/groups")

@@ -4,7 +4,7 @@ import re
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 
-from dewdrop.errors import DewdropError, UsageError
+from dewdrop.errors import UsageError
 from dewdrop.export.aggregators import readiness
 from dewdrop.export.fields_report import fields_report
 from dewdrop.jobs.correct import read_revision
@@ -15,6 +15,7 @@ from dewdrop.metadata.label_map import term_named
 from dewdrop.metadata.labels import label_key
 from dewdrop.model import digest
 from dewdrop.web.context import Answer, collection, who, workspace
+from dewdrop.web.lessons import update_records
 
 CHANGES_SHOWN = 500
 routes = Blueprint("fields", __name__)
@@ -45,10 +46,7 @@ def map_labels() -> Answer:
     rules = workspace().plans.settings()
     rules.labels |= changed
     workspace().plans.put_settings(rules)
-    try:
-        collection().start("analysis", ["analyse", f"--workspace={workspace().folder}", "--as-before"])
-    except DewdropError:
-        flash("Saved. Another job is running, so the next analysis will apply it.")
+    update_records()
     return redirect(url_for("analyser.screen"), 303)
 
 

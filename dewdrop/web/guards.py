@@ -17,7 +17,7 @@ from dewdrop.web.context import served, workspace
 
 OPEN_TO_ALL = {"asset", "signin.form", "signin.sign_in", "signin.sign_out"}
 PUBLIC = {"records.search", "records.record", "records.picture", "oai.oai"}
-FOR_INSTITUTIONS = {"targets", "signin"}
+FOR_INSTITUTIONS = {"targets", "box", "signin"}
 """The blueprints that an institution's account may use."""
 FOR_PROGRAMS = {"scores", "oai"}
 """Blueprints whose clients hold no cookie, and so no form's token."""
@@ -33,6 +33,8 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
+FRAMING_POLICY = {"Content-Security-Policy": HEADERS["Content-Security-Policy"] + "; frame-src 'self'"}
+"""For the screens that show a stored page."""
 
 
 def _is_ours(host: str) -> bool:

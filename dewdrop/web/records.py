@@ -16,6 +16,7 @@ from dewdrop.model import Correction, Record, RecordKind, StatedField, digest
 from dewdrop.store.curation import MAX_TITLE, Curation
 from dewdrop.store.facets import FACETS, Facet, facet_for
 from dewdrop.store.figures import Figures
+from dewdrop.store.merges import merged_into
 from dewdrop.web.context import Answer, collection, is_curator, page_number, who, workspace
 from dewdrop.web.wording import SAVED, media_type
 
@@ -125,6 +126,8 @@ def _show(found: Record, typed: Correction | None = None, error: str = "") -> st
         longest=MAX_TEXT_SHOWN,
         parts=workspace().catalogue.parts_of(found.number),
         held=Curation(workspace()).held_for(found.number) if found.withheld else [],
+        merges=merged_into(workspace(), found.number) if is_curator() else [],
+        can_teach=is_curator() and bool(workspace().plans.found([found.number])) and not found.gone,
         correction=typed or structs.replace(stored, title=found.title),
         version=_version(stored),
         error=error,

@@ -26,7 +26,7 @@ from dewdrop.web.workspace_list import WorkspaceList
 logger = logging.getLogger(__name__)
 
 THREADS = 8  # Enough for a few users beside a harvester. Jobs run in other processes.
-SCHEDULE_SECONDS = 10  # How often to look for harvest targets that are due.
+SCHEDULE_SECONDS = 10  # How often to look for harvest targets that are due, and lessons that wait.
 SECRET_BYTES = 32
 
 
@@ -77,13 +77,14 @@ def _proxy_settings(options: ServeOptions) -> dict[str, Any]:
     }
 
 
-def _run_due_targets(workspaces: WorkspaceList) -> None:
+def _run_due_jobs(workspaces: WorkspaceList) -> None:
     while True:
         for collection in workspaces.all():
             try:
+                collection.catch_up()
                 collection.schedule.tick()
             except Exception as error:
-                logger.warning("The due targets of %s were not started: %s", collection.workspace.folder, error)
+                logger.warning("The jobs that are due in %s were not started: %s", collection.workspace.folder, error)
         time.sleep(SCHEDULE_SECONDS)
 
 
@@ -115,7 +116,7 @@ def serve(options: ServeOptions, folder: str, database: str) -> None:
             logger.warning("Passwords will cross the network unencrypted. Use an HTTPS proxy, with --public-url.")
     elif options.open and _has_screen():
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    threading.Thread(target=_run_due_targets, args=(workspaces,), daemon=True).start()
+    threading.Thread(target=_run_due_jobs, args=(workspaces,), daemon=True).start()
     server.run()
 
 

@@ -32,7 +32,7 @@ def _institution() -> str | None:
     return None if is_curator() else asking.institution
 
 
-def _own(name: str) -> StoredTarget:
+def own_target(name: str) -> StoredTarget:
     stored = Targets(workspace()).get(name)
     institution = _institution()
     if not stored or not (institution is None or is_same_name(institution, stored.target.institution)):
@@ -85,9 +85,12 @@ def _show(form: WebForm[Target], stored: StoredTarget | None, **values: Any) -> 
 @routes.get("/targets/edit")
 def editor() -> str:
     """A target's form. A preview returns here with the unsaved settings in the address, so a reload loses none."""
-    stored = _own(request.args["target"]) if "target" in request.args else None
+    stored = own_target(request.args["target"]) if "target" in request.args else None
     form = _form(stored)
     if "trial" not in request.args:
+        if "box" in request.args:
+            form.values["box"] = request.args["box"]
+            flash("The focus point that you chose is in the form, and is not saved yet.")
         return _show(form, stored)
     form.read(request.args)
     outcome = _trial().outcome(request.args["trial"])
@@ -126,7 +129,7 @@ def _read(form: WebForm[Target], stored: StoredTarget | None) -> Target | None:
 
 @routes.post("/targets/edit")
 def submit() -> Answer:
-    stored = _own(request.args["target"]) if "target" in request.args else None
+    stored = own_target(request.args["target"]) if "target" in request.args else None
     form, action = _form(stored), request.form.get("action")
     if not (target := _read(form, stored)):
         return _show(form, stored), 400
@@ -141,7 +144,7 @@ def submit() -> Answer:
         holder = targets.get(target.name)
         # The same settings again are the second click of a double click.
         if stored or (holder and holder.target.settings() == target.settings()):
-            _own(target.name)
+            own_target(target.name)
         elif holder:
             form.refuse("There is already a target with this name or address. Give this one another name.", "name")
         elif len(targets.all()) >= MAX_TARGETS:
@@ -166,7 +169,7 @@ def progress() -> Answer:
 
 @routes.post("/targets/harvest")
 def harvest() -> Answer:
-    name = _own(request.form.get("target", "")).target.name
+    name = own_target(request.form.get("target", "")).target.name
     try:
         if collection().workspace.busy and not collection().job.running:
             raise DewdropError
@@ -178,7 +181,7 @@ def harvest() -> Answer:
 
 @routes.post("/targets/pause")
 def pause() -> Answer:
-    stored, is_paused = _own(request.form.get("target", "")), "resume" not in request.form
+    stored, is_paused = own_target(request.form.get("target", "")), "resume" not in request.form
     Targets(workspace()).pause(stored.target.name, is_paused)
     if is_paused and stored.status == Status.UNFINISHED and activity_of(collection()).purpose == "harvest":
         # The job's other targets are still due, so the schedule takes them up again.
@@ -189,7 +192,7 @@ def pause() -> Answer:
 @routes.post("/targets/remove")
 def remove() -> Answer:
     with collection().editing:
-        name = _own(request.form.get("target", "")).target.name
+        name = own_target(request.form.get("target", "")).target.name
         Targets(workspace()).remove(name)
     flash("The target has been removed, and its records withdrawn. Start the analyser to take them out of the files.")
     return redirect(url_for("targets.listing"), 303)

@@ -16,6 +16,7 @@ from dewdrop.store.workspace import Workspace
 PREFIX = "dewdrop-"
 INDEX_SECONDS = 15  # How often a running crawl's records are added to the search index.
 PATIENCE_SECONDS = 2  # How long a page waits for indexing before it shows what there is.
+UPDATE = ("browser", "update")  # The state key that is set while the records lag behind a lesson.
 
 
 class Collection:
@@ -32,7 +33,7 @@ class Collection:
         self._indexer: threading.Thread | None = None
         self._indexed_after: tuple[int, str] | None = None
         self._indexed_at = 0.0
-        self._lock = threading.Lock()
+        self._lock, self._updating = threading.Lock(), threading.Lock()
 
     @property
     def busy(self) -> bool:
@@ -43,6 +44,24 @@ class Collection:
         if self.busy and not self.job.is_running(arguments):
             raise DewdropError("Another job is running in this collection. Wait for it to end, or stop it.")
         self.job.start(purpose, arguments)
+
+    @property
+    def awaits_update(self) -> bool:
+        return bool(self.workspace.state.get(*UPDATE))
+
+    def ask_for_update(self) -> None:
+        """Have the stored pages read again, now or after the running job. The wish outlasts the server."""
+        with self._updating:
+            self.workspace.state.put(*UPDATE, True)
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        with self._updating, suppress(DewdropError):
+            if self.awaits_update and not self.busy:
+                # A first crawl reads its pages through the plan as it goes.
+                if self.workspace.records.last_number():
+                    self.start("analysis", ["analyse", f"--workspace={self.workspace.folder}", "--as-before"])
+                self.workspace.state.put(*UPDATE, False)
 
     def stop(self) -> None:
         """Stop the job, wherever it was started."""

@@ -1,6 +1,9 @@
 import pytest
+from playwright.sync_api import sync_playwright
 
 from dewdrop.jobs.processes import Launch, Slot
+from tests.support.programs import program
+from tests.web.user import QUIET, User
 
 
 @pytest.fixture
@@ -14,3 +17,19 @@ def commands(monkeypatch):
 
     monkeypatch.setattr(Slot, "start", start)
     return started
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=QUIET)
+
+
+@pytest.fixture
+def user(browser, tmp_path):
+    user = User(browser.new_page())
+    yield user
+    user.page.close()
+    for folder in tmp_path.glob("*/.processes"):
+        Slot(folder.parent, "job").stop()
+    assert not user.errors

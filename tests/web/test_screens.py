@@ -33,7 +33,7 @@ def test_the_screens_offer_every_option_that_names_nothing_on_the_server(workspa
     declared = {
         name for group in (CrawlOptions, FormOptions, AnalysisOptions, ExportOptions) for name in group.model_fields
     }
-    assert declared - offered == {"browser", "dask", "labels", "map"}
+    assert declared - offered == {"browser", "dask", "labels", "map", "plan"}
 
 
 def test_typed_text_never_becomes_a_flag_or_a_file(workspace, commands):

@@ -1,4 +1,4 @@
-// Keeps a running job's progress up to date. Every screen also works without this script.
+// Keeps a running job's progress up to date. Every screen but pointing also works without this script.
 const watched = document.querySelector("[data-watch]");
 
 // What is typed while a job or preview runs must outlast the reload at its end.
@@ -32,6 +32,8 @@ function show(news) {
   if (heading.textContent !== news.heading) heading.textContent = news.heading;
   document.getElementById("progress").innerHTML = news.html;
   document.getElementById("water").setAttribute("transform", `translate(0 ${news.level})`);
+  const review = document.getElementById("review-offer");
+  if (review) review.hidden = !news.review;
   const log = document.getElementById("log");
   if (log && !log.contains(getSelection().anchorNode)) log.textContent = news.log;
 }
