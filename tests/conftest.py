@@ -5,7 +5,6 @@ from hypothesis.internal.conjecture import providers
 from dewdrop.jobs.analysis import analyse as stage
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.store.workspace import Workspace
-from tests.support.loaded import InProcess
 from tests.support.postgres import Postgres
 from tests.support.site import Site
 
@@ -59,6 +58,8 @@ def any_workspace(request, tmp_path):
 
 @pytest.fixture(scope="session")
 def in_process():
+    from tests.support.loaded import InProcess
+
     return InProcess()
 
 

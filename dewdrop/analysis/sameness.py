@@ -1,7 +1,8 @@
 """Whether two records that read alike are one item, or two."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -17,6 +18,7 @@ DOUBTFUL_ROW, DOUBTFUL_PAGE = 60, 75  # Scores of `likeness` from which a newcom
 SAME_IDENTIFIER, SAME_TITLE = 100, 50  # What each adds to that score.
 COMPARED_CHARACTERS = 3000  # Enough to tell a record from its neighbours.
 MAX_REPLACED = 6  # Words. A longer difference is rewriting, in which names and numbers differ by chance.
+SHORT_WORD, SHORT_VALUE = 4, 200  # Characters. A longer value is prose, and is compared as text.
 _TELLING = (("identifier",), DATE_TERMS, ("creator",))
 _WORD = re.compile(r"\w+")
 _DIGITS = re.compile(r"\d+")
@@ -32,6 +34,13 @@ class Features(NamedTuple):
 
     def stated(self, *terms: str) -> set[str]:
         return {letters(one.value) for one in self.fields if one.term in terms and "://" not in one.value} - {""}
+
+    @property
+    def short_values(self) -> dict[str, str]:
+        """By label."""
+        short = [one for one in self.fields if len(one.value) <= SHORT_VALUE and "://" not in one.value]
+        short.sort(key=lambda one: (one.label, one.value))
+        return {label: " ".join(one.value for one in some) for label, some in groupby(short, lambda one: one.label)}
 
     @property
     def pictures(self) -> set[str]:
@@ -50,24 +59,33 @@ def _are_other_things(one: str, other: str, slack: int) -> bool:
     return one.istitle() and other.istitle() and Levenshtein.distance(one, other) > slack
 
 
-def _has_replacement(one: str, other: str, slack: int) -> bool:
+def _are_other_words(one: str, other: str, slack: int) -> bool:
+    """In a title or a stated value, any word counts. In one as short as "II", a letter is no slip."""
+    is_short = min(len(one), len(other)) <= SHORT_WORD
+    return _are_other_things(one, other, slack) or Levenshtein.distance(one.lower(), other.lower()) > (not is_short)
+
+
+def _has_replacement(one: str, other: str, slack: int, differ: Callable[[str, str, int], bool]) -> bool:
     left, right = _WORD.findall(one), _WORD.findall(other)
     for change in Levenshtein.opcodes(left, right):
         if change.tag == "replace" and change.src_end - change.src_start <= MAX_REPLACED:
             pairs = zip(left[change.src_start : change.src_end], right[change.dest_start :], strict=False)
-            if any(_are_other_things(*pair, slack) for pair in pairs):
+            if any(differ(*pair, slack) for pair in pairs):
                 return True
     return False
 
 
 def are_distinct(one: Features, other: Features) -> bool:
-    """They differ in an identifier, date, name, number or picture. What only one of them has is no difference."""
+    """They differ in a stated value, a name, a number or a picture. What only one of them has is no difference."""
     if _conflict(one.pictures, other.pictures):
         return True
     if any(_conflict(one.stated(*terms), other.stated(*terms)) for terms in _TELLING):
         return True
     texts = ("\n".join(steady_lines(side.text)) for side in (one, other))
-    return _has_replacement(one.title, other.title, slack=0) or _has_replacement(next(texts), next(texts), slack=1)
+    ours, theirs = one.short_values, other.short_values
+    pairs = [(one.title, other.title), *((ours[label], theirs[label]) for label in ours.keys() & theirs.keys())]
+    is_stated = any(_has_replacement(*pair, 0, _are_other_words) for pair in pairs)
+    return is_stated or _has_replacement(next(texts), next(texts), 1, _are_other_things)
 
 
 def is_copy(one: Features, other: Features, has_template: bool) -> bool:

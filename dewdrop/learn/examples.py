@@ -21,7 +21,7 @@ MAX_PLACES, MAX_COMBINATIONS = 8, 24  # Where one value stands on one page; of t
 MAX_COMPARED = 14  # Slots that fit the examples, and are then tried on the template's other pages.
 SEPARATORS = (";", ",", "|", "/", " and ", " & ", " · ", " - ")
 # What a slot's faults cost, against the share of the other pages that it fills. A label outlasts a redesign best.
-BY_POSITION, BY_ATTRIBUTE, IN_HEAD, REFINED, FILLS_BLANK = 0.1, 0.03, 0.08, 0.02, 0.15
+BY_POSITION, BY_ATTRIBUTE, IN_HEAD, REFINED, KEEPS_MARKS, FILLS_BLANK = 0.1, 0.03, 0.08, 0.02, 0.05, 0.15
 
 
 class Wanted(NamedTuple):
@@ -140,12 +140,19 @@ def _fit(slot: Slot, wanted: Wanted) -> int:
     return 2 if sorted(got) == sorted(asked) else int("".join(got) == "".join(asked))
 
 
+def _has_other_marks(slot: Slot, wanted: Wanted) -> bool:
+    """Whether it gives quotes or brackets round a value that the person left out."""
+    pairs = zip(slot_values(wanted.page.root, slot), wanted.values, strict=False)
+    return any(asked[0].isalnum() and not got.text[0].isalnum() for got, asked in pairs if asked and got.text)
+
+
 def _cost(slot: Slot, wanted: Sequence[Wanted]) -> float:
     return (
         BY_POSITION * (slot.select.count("count(") + bool(slot.line) / 2)
         + BY_ATTRIBUTE * slot.unlabelled
         + IN_HEAD * slot.select.startswith(("/html/head", "//meta"))
         + REFINED * (bool(slot.match) + slot.join + slot.select.endswith("text()"))
+        + KEEPS_MARKS * share(_has_other_marks(slot, one) for one in wanted)
         + FILLS_BLANK * fmean(2 - _fit(slot, one) for one in wanted)
     )
 

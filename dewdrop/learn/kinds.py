@@ -193,7 +193,7 @@ def _is_rival(one: Candidate, best: Candidate, chosen: Sequence[Candidate], stud
     if one.entries:
         # Beside items with pages of their own, rows are most often the same items again, or another matter.
         is_alike = bool(best.entries) and one.signs >= RIVAL_SHARE * best.signs
-        return is_alike or (one.slots.labelled >= SURE and one.size > 2 * best.size)
+        return is_alike or one.shares_labels(best) or (one.slots.labelled >= SURE and one.size > 2 * best.size)
     if one.shares_labels(best) or one.study.declared_share >= 1 / 2 <= best.study.declared_share:
         return True
     # Pages about people, places and the like list the items, or are linked with them both ways.

@@ -155,5 +155,7 @@ def address_shapes(families: Iterable[str]) -> list[str]:
     shapes: list[str] = []
     for alike in by_depth.values():
         general = [names[0] if len(set(names)) == 1 else "*" for names in zip(*alike, strict=True)]
-        shapes += map("/".join, alike if len(alike) <= MAX_SHAPES else [general])
+        # Several folders within one, as for each tag, will have more like them.
+        is_general = len(alike) > MAX_SHAPES or (len(alike) >= MIN_PAGES and general[1:2] != ["*"])
+        shapes += map("/".join, [general] if is_general else alike)
     return shapes

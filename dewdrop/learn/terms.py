@@ -16,6 +16,7 @@ PROSE = 50  # An average length of values, in characters, from which they read a
 WEB_YEAR = 1995  # A full date since then may be that of posting.
 YEAR = re.compile(r"(?<![\w./])(?:c\.?)?(1[0-9]\d\d|20[0-4]\d)(?:s|er)?(?!\w)")
 _MEASURES = re.compile(r"\d ?[x×] ?\d")
+_ACCESSION = re.compile(r"\d{4}(?:\.\d+[a-z]?)+")  # Museums number by year and gift.
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|(?<!\d)\d\d?(?!\d).*\d{4}")
 _WORD = r"(?:\p{Lu}[\p{L}'’-]*\.?)"
 _NAME = regex.compile(rf"{_WORD}(?:(?:,? (?:\p{{Ll}}{{1,3}} ){{0,2}}|(?<=\.)){_WORD}){{1,5}}")
@@ -28,6 +29,8 @@ _CLASS_TERMS = ("creator", "date", "issued", "medium", "extent", "description", 
 def is_date(text: str) -> bool:
     if len(text) > SHORT_DATE or not YEAR.search(text) or _MEASURES.search(text):
         return False
+    if _ACCESSION.fullmatch(text):
+        return bool(edtf(text)) and text.count(".") == 2
     words = re.findall(r"[^\W\d]{4,}", text)
     # The first word may be a day of the week, or "about" in some language.
     return (len(words) <= 1 and not any(map(str.istitle, words))) or bool(

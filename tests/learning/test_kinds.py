@@ -54,9 +54,8 @@ def test_sheets_that_differ_only_in_their_pictures_are_two_items(learned):
 
 def test_only_a_true_copy_is_removed_as_a_duplicate(learned):
     catalogue = Catalogue()
-    titles = [f"Rate book, volume {n}" for n in ("I", "II", "III")] + [
-        f"Mill, {way} elevation" for way in ("north", "south")
-    ]
+    titles = [f"Rate book, volume {n}" for n in ("I", "II", "III")]
+    titles += [f"Mill, {way} elevation" for way in ("north", "south")]
     long = " ".join(item.note for item in catalogue.items[:12])
     for item, title in zip(catalogue.items, titles, strict=False):
         item.title, item.maker, item.year, item.code, item.note = title, "Parish of Dent", "1850", "R 1", long
@@ -74,16 +73,20 @@ def test_essays_do_not_count_towards_a_total(learned):
     assert (reach.verdict, [(gap.reason, gap.count) for gap in reach.gaps]) == ("incomplete", [("capped-list", 10)])
 
 
+def places(workspace):
+    return {stated(one, "identifier")[0]: (one.number, one.friendly_url) for one in published_items(workspace)}
+
+
 def test_an_entry_keeps_its_number_and_address_when_it_is_edited_or_moved(learned, analysed):
     catalogue = OnePage()
     workspace = learned(catalogue.pages())
-    before = {stated(record, "identifier")[0]: (record.number, record.slug) for record in published_items(workspace)}
+    before = places(workspace)
     lost = catalogue.items.pop(7)
     catalogue.items.reverse()
     catalogue.items[0].note, catalogue.items[1].title = "Since mended, and now on show again.", "A better title"
     store_pages(workspace, catalogue.pages())
     analysed(workspace)
-    after = {stated(record, "identifier")[0]: (record.number, record.slug) for record in published_items(workspace)}
+    after = places(workspace)
     assert len(before) == SIZE
     assert after == {code: place for code, place in before.items() if code != lost.code}
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import openpyxl
 import pytest
@@ -150,7 +151,8 @@ def test_a_correction_outlasts_a_lesson_and_values_outlast_a_redesign(learned, a
 
 
 def test_a_question_comes_with_the_command_that_answers_it(learned):
-    workspace = learned(Catalogue(essays=9).pages())
+    pages = Catalogue(essays=9).pages()
+    workspace = learned({path: re.sub(r"<p>[^<]{300,}</p>", "", text) for path, text in pages.items()})
     (question, *_) = (summary := summarise(workspace)).questions[::-1]
     assert question.text == "Are these 9 pages items?"
     assert question.command in describe(summary)

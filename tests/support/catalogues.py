@@ -64,11 +64,10 @@ class Catalogue:
         self.folder, self.shelf, self.news, *self.classes = (words(rng, 1) + end for end in "bcdfghjk")
 
     def frame(self, title, body, head=""):
-        return (
-            f"<!doctype html><html><head><title>{title} | {self.name}</title>{head}</head><body>"
-            f"<div class='{self.classes[0]}'><a href='/'>{self.name}</a> <a href='/{self.shelf}/1'>{self.noun}</a></div>"
-            f"<div class='{self.classes[1]}'>{body}</div><div class='{self.classes[2]}'>© {self.name}</div></body></html>"
-        )
+        menu = f"<a href='/'>{self.name}</a> <a href='/{self.shelf}/1'>{self.noun}</a>"
+        parts = zip(self.classes, (menu, body, f"© {self.name}"), strict=False)
+        inner = "".join(f"<div class='{name}'>{part}</div>" for name, part in parts)
+        return f"<!doctype html><html><head><title>{title} | {self.name}</title>{head}</head><body>{inner}</body>"
 
     def address(self, number):
         return f"/{self.folder}/{number + 1}"

@@ -113,9 +113,7 @@ class FormSource(HitSource):
         pages = self.workspace.pages
         wanted = self.options.render == "always"
         found = [
-            (self._depth_of(p.key), len(p.url), p.key)
-            for p in pages.all(self.links.name)
-            if p.has_forms or p.needs_script or wanted
+            (self._depth_of(p.key), len(p.url), p.key) for p in pages.all(self.links.name) if p.has_forms or wanted
         ]
         for depth, _, key in sorted(found):
             stored = pages.get(key)
