@@ -1,5 +1,5 @@
 // Finds a page's controls and entries, and acts on them. It keeps the tab on its page, and notes where it was sent.
-(source) => {
+([source, taughtPaths]) => {
   const LIKE_ROWS = 3;  // Fewer like siblings are a layout, not a list.
   const MANY_LABELS = 8;  // More different labels than a toolbar has are the titles of entries.
   const MAX_STOPS = 500;  // Of a slider: one for each year of five centuries.
@@ -47,6 +47,8 @@
 
   // Entries.
   const step = one => one.localName + [...one.classList].slice(0, 1).map(name => "." + CSS.escape(name)).join("");
+  const pathStep = one => (/^\w+$/.test(one.localName) ? one.localName : "*")
+    + (/^[\w-]+$/.test(one.classList[0] ?? "") ? `[contains(@class, '${one.classList[0]}')]` : "");
   const shape = one => one ? step(one).replace(/\d+/g, "") : "";
   function* texts(root, isLeftOut = () => false) {
     const skips = node => /^(script|style|noscript|template|option)$/.test(node.localName) || isLeftOut(node);
@@ -111,7 +113,10 @@
     const isProse = one => one.localName === "p" && one.textContent.length > 5 * MAX_LABEL;
     // A listener on an ancestor may serve any row below it.
     const heard = new Set([window, document, document.documentElement].some(one => listens(one, PRESSES)) ? [document.documentElement] : []);
-    const marked = new Set();
+    const marked = new Set(), taught = new Set(taughtPaths.flatMap(path => {
+      const nodes = document.evaluate(path, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+      return Array.from({length: nodes.snapshotLength}, (_, at) => nodes.snapshotItem(at));
+    }));
     const add = (one, action, work, more) => { found.push({one, action, work, ...more}); marked.add(one); };
     for (const one of all) {
       if (heard.has(one.parentElement) || isPressed(one)) heard.add(one);
@@ -120,6 +125,8 @@
       const link = one.closest("a[href]");
       if (link?.matches(LINK) || ROUTE.test(link?.getAttribute("href"))) {
         if (listens(one, HOVERS)) add(one, "hover", () => hover(one));
+      } else if (taught.has(one) && !one.matches("select, :disabled")) {
+        add(one, "press", () => press(one));
       } else if (one.matches(`:disabled, [aria-disabled=true], [aria-expanded=true], [open] > summary, script, style,
         option, optgroup, ${TEXT_BOX}, :is(${TEXT_BOX}) + :is(button, input), label:has(input), label[for]`)) {
         continue;
@@ -175,9 +182,9 @@
         const button = action !== "choose" ? undefined : one === peers[at - 1]?.one ? peers[at - 1].button : buttonAfter(one);
         peers[at].button = button;
         actions.set(id, {one, action, work, button, isGuess});
-        const select = one.parentElement ? `${step(one.parentElement)} > ${step(one)}` : "html";
+        const select = one.parentElement ? `//${pathStep(one.parentElement)}/${pathStep(one)}` : "/html";
         return {
-          id, kind, label, action, select, is_number: isNumber, is_guess: Boolean(isGuess), role: one.role ?? "",
+          id, kind, label, action, select, is_number: isNumber, is_guess: Boolean(isGuess), is_taught: taught.has(one), role: one.role ?? "",
           has_link: Boolean(one.closest(LINK) || (peers.length > LIKE_ROWS && rows[0]?.matches("li, tr") && rows[0].querySelector(LINK))),
           button: tidy(button?.value || button?.textContent),
           is_entry: hasTitles || one.matches("option, select") && peers.length > MANY_LABELS, peers: peers.length,

@@ -1,5 +1,6 @@
 """A live page's controls and entries, as controls.js sees them."""
 
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import TYPE_CHECKING, Self
 
@@ -25,6 +26,7 @@ class Control(Struct, frozen=True):
     label: str
     action: str
     select: str
+    """XPath of its kind."""
     role: str
     button: str
     """The label of the button that is pressed after a choice, if the choice alone does nothing."""
@@ -40,6 +42,7 @@ class Control(Struct, frozen=True):
     """Its entry has a page of its own, so a tooltip or preview of it is no new entry."""
     is_guess: bool
     """Only an ancestor listens."""
+    is_taught: bool = False
 
 
 class Shown(Struct):
@@ -81,8 +84,8 @@ class Controls:
         """The entries that the page has without its scripts."""
 
     @classmethod
-    async def of(cls, tab: "Tab", page: Page) -> Self:
-        return cls(tab, convert(await tab.live.evaluate(_LIBRARY, decode(page)[0]), Shown))
+    async def of(cls, tab: "Tab", page: Page, taught: Sequence[str]) -> Self:
+        return cls(tab, convert(await tab.live.evaluate(_LIBRARY, [decode(page)[0], list(taught)]), Shown))
 
     async def look(self) -> Shown:
         # Playwright's own encoding of a large result is many times slower.

@@ -244,7 +244,7 @@ class Explorer:
 
 def _may_extend_list(control: Control) -> bool:
     """Such a control is idle wherever the list is short, so it is tried on every page that is opened."""
-    return control.action == "scroll" or (control.beside >= LIST_ENTRIES and not control.is_guess)
+    return control.is_taught or control.action == "scroll" or (control.beside >= LIST_ENTRIES and not control.is_guess)
 
 
 def _cost(control: Control, kind: Kind, outcome: Outcome) -> int:

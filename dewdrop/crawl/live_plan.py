@@ -2,10 +2,12 @@
 
 from time import monotonic
 
-from dewdrop.model import Document, Progress
-from dewdrop.plan.apply import kind_of
-from dewdrop.plan.model import Template, TemplateKind
+from dewdrop.extract.strings import decode
+from dewdrop.model import Document, Page, Progress
+from dewdrop.plan.apply import kind_of, resolver
+from dewdrop.plan.model import Plan, Template, TemplateKind
 from dewdrop.plan.recognition import fits_address, paths_of, predict, recognise
+from dewdrop.plan.tree import elements, parse
 from dewdrop.store.workspace import Workspace
 
 FIRST_RECORDS = 12  # A home page, a list, and enough items to compare.
@@ -24,6 +26,7 @@ class LivePlan:
 
     def _load(self) -> None:
         self.plan, self.survey = self._workspace.plans.plan(), self._workspace.plans.survey()
+        self._taught = Plan(templates=[one for one in self._workspace.plans.rules().templates if one.controls])
         self._items, self._counted = 0, -float(COUNT_SECONDS)
 
     def catch_up(self) -> None:
@@ -42,6 +45,20 @@ class LivePlan:
         template = recognise(self.plan, url, paths_of(document))
         is_listed = template and _lists(template) and (is_view or fits_address(template, url))
         return bool(is_listed) and sum(link.tag == "a" for link in document.links) >= LEAST_LINKS
+
+    def taught_controls(self, url: str, document: Document) -> list[str]:
+        """The XPath of each that a user has pointed out on pages like this one."""
+        template = recognise(self._taught, url, paths_of(document)) if self._taught.templates else None
+        return [control.select for control in template.controls] if template else []
+
+    def taught_links(self, page: Page, document: Document) -> set[str]:
+        """Where those of them lead that are plain links."""
+        if not (controls := self.taught_controls(page.url, document)):
+            return set()
+        root = parse(document.views[0] if document.views else decode(page)[0])
+        resolve = resolver(root, page.url)
+        links = (link for select in controls for link in elements(root, select) if link.get("href"))
+        return set(filter(None, (resolve(link.get("href")) for link in links)))
 
     def expects_list(self, url: str) -> bool:
         templates = predict(self.plan, url)

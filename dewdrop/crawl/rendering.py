@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -59,8 +59,9 @@ class Renderer:
         self._seen_from: dict[str, set[str]] = {}
         """By the address of a state that controls have reached, the entries seen then, so as not to walk them again."""
 
-    async def read(self, page: Page, reader: Reader) -> Document:
-        plain, trials = await reader(page), self._trials
+    async def read(self, page: Page, plain: Document, reader: Reader, taught: Sequence[str]) -> Document:
+        """`plain` is the page without its scripts. `taught` are the XPaths of controls that are always tried."""
+        trials = self._trials
         traits, plain.script_traits = plain.script_traits, []
         if plain.refresh or not (traits or plain.needs_script):
             return plain
@@ -69,8 +70,8 @@ class Renderer:
             if plain.needs_script:
                 plain.problem = plain.problem or Problem(Reason.NEEDS_BROWSER)
             return plain
-        if plain.needs_script or self._options.render == "always":
-            return (await self._render(page, plain, reader))[0]
+        if plain.needs_script or taught or self._options.render == "always":
+            return (await self._render(page, plain, reader, taught))[0]
         if trials.has_paid(page.url, traits):
             document, paid = await self._render(page, plain, reader)
             trials.count(page.url, traits, paid)
@@ -85,11 +86,13 @@ class Renderer:
             trials.doubt(page.url, *_SOME_PAY)
         return document
 
-    async def _render(self, page: Page, plain: Document, reader: Reader) -> tuple[Document, bool]:
+    async def _render(
+        self, page: Page, plain: Document, reader: Reader, taught: Sequence[str] = ()
+    ) -> tuple[Document, bool]:
         """The document, and whether the browser brought anything new."""
         from dewdrop.crawl.tab import BrowserError
 
-        visit = Visit(page, self._browser.open, self._download, self._is_wanted)
+        visit = Visit(page, self._browser.open, self._download, self._is_wanted, taught)
         findings = Findings(visit, self._is_wanted, self._seen_from.pop(page.url, set()))
         failure, began = "", monotonic()
         try:
@@ -110,6 +113,7 @@ class Renderer:
         logger.debug("The browser spent %.1f s on %s.", monotonic() - began, page.url)
         for detail, remedy in visit.doubts.items():
             self._trials.doubt(page.url, detail, remedy)
+        self._trials.note_ways(page.url, visit.ways, bool(findings.controls))
         if not findings.views:
             if plain.needs_script:
                 plain.problem = plain.problem or Problem(Reason.NEEDS_BROWSER, failure)

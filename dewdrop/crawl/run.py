@@ -231,7 +231,7 @@ class SourceRun:
             source.save()
             crawl.finished &= not source.failure
             coverage = source.coverage()
-            coverage.doubts += source.script_doubts.scripts
+            coverage.doubts += source.script_doubts.all()
             if crawl.finished and source.reads_everything and not coverage.doubts:
                 coverage.evidence.append(Evidence(EvidenceKind.EXHAUSTED, _EXHAUSTED, source.url))
             put_coverage(self._workspace, source.name, coverage)

@@ -182,7 +182,9 @@ class Source:
 
     async def read_with(self, page: Page, reader: Callable[[Page], Awaitable[Document]]) -> Document:
         """Read a page, and read it again from the browser if its scripts matter."""
-        return await self._renderer.read(page, reader)
+        plain = await reader(page)
+        taught = self.context.live_plan.taught_controls(page.url, plain) if self.context.has_plan else []
+        return await self._renderer.read(page, plain, reader, taught)
 
     @cached_property
     def script_doubts(self) -> ScriptDoubts:

@@ -10,10 +10,10 @@ from time import monotonic
 from typing import Any, Self
 from urllib.parse import urlsplit
 
+from playwright.async_api import CDPSession, Route
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page as LivePage
 from playwright.async_api import Request as BrowserRequest
-from playwright.async_api import Route
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import VerboseCookie
@@ -21,9 +21,10 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from dewdrop.crawl.outcomes import Refused
 from dewdrop.crawl.requests import BROWSER, SCRIPT
+from dewdrop.crawl.unrun import ways_in
 from dewdrop.extract.html import decode
 from dewdrop.model import Page, Problem, QueuedRequest
-from dewdrop.urls import family_of, resolve, route_of
+from dewdrop.urls import family_of, resolve, route_of, site_of
 
 __all__ = ["BrowserError", "Chromium", "Download", "Tab"]
 
@@ -63,6 +64,10 @@ _HOP_BY_HOP = (
     "location",
     "x-robots-tag",
 )
+_INLINE_SCRIPTS = """[
+  [...document.scripts].map(one => one.text),
+  Boolean(document.querySelector("input:is(:not([type]), [type=text], [type=search])")),
+]"""
 _WATCH = f"{files(__package__).joinpath('watch.js').read_text(encoding='utf-8')}({1000 * LONGEST_TIMER})"
 
 
@@ -77,7 +82,7 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
 
     scripts: dict[str, Page]
     idle_waits: Counter[str]
-    spare: list[tuple[LivePage, set[str]]]
+    spare: list[tuple[LivePage, CDPSession, set[str]]]
     """Blank tabs, each with what it is loading. To open a new one takes longer than to show most pages."""
 
     @classmethod
@@ -113,6 +118,7 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
 
 class Tab:
     live: LivePage
+    _session: CDPSession
 
     def __init__(self, chromium: Chromium, page: Page, download: Download) -> None:
         self.may_navigate = False
@@ -137,7 +143,7 @@ class Tab:
 
     def take_spare(self) -> LivePage | None:
         if self._chromium.spare:
-            self.live, self._loading = self._chromium.spare.pop()
+            self.live, self._session, self._loading = self._chromium.spare.pop()
         return getattr(self, "live", None)
 
     async def attach(self, live: LivePage, request: Request) -> None:
@@ -147,11 +153,13 @@ class Tab:
         self.live = live
         await live.add_init_script(_WATCH)
         # Playwright's own events tell of a request only once it has reached the gate.
-        network = await live.context.new_cdp_session(live)
+        network = self._session = await live.context.new_cdp_session(live)
         network.on("Network.requestWillBeSent", self._note_loading)
         for end in ("Network.loadingFinished", "Network.loadingFailed"):
             network.on(end, lambda event: self._loading.discard(event["requestId"]))
         await network.send("Network.enable", {"maxTotalBufferSize": 0})
+        await self._session.send("Profiler.enable")
+        await self._session.send("Profiler.startPreciseCoverage", {"callCount": False, "detailed": True})
 
     def _note_loading(self, event: dict[str, Any]) -> None:
         # A worker's own script has no loader, and its end is told only to the worker.
@@ -191,6 +199,14 @@ class Tab:
         url = address + route_of(self.live.url) if address else self._first.url
         body = (await self.live.content()).encode("utf-8-sig", errors="replace")
         return Page(url, body, "text/html; charset=utf-8", headers=self._first.headers, rendered=True)
+
+    async def ways_in(self) -> dict[str, bool]:
+        """The parts of the site's own scripts that could bring entries, and whether each has run."""
+        coverage = (await self._session.send("Profiler.takePreciseCoverage"))["result"]
+        inline, has_text_box = await self.live.evaluate(_INLINE_SCRIPTS)
+        loaded = (self._chromium.scripts.get(script["url"]) for script in coverage)
+        own = [page for page in loaded if page and site_of(page.url) == site_of(self._first.url)]
+        return ways_in(coverage, [*inline, *(page.body.decode(errors="replace") for page in own)], has_text_box)
 
     async def script_cookies(self) -> list[VerboseCookie]:
         """Those that the page's scripts have set."""
@@ -279,7 +295,7 @@ class Tab:
         self.is_shut = True
         await self.live.goto("about:blank")
         self._loading.clear()
-        self._chromium.spare.append((self.live, self._loading))
+        self._chromium.spare.append((self.live, self._session, self._loading))
 
     async def close(self) -> None:
         with suppress(BrowserError, AttributeError):

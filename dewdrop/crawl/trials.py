@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from msgspec import Struct
 
@@ -19,10 +19,19 @@ SAMPLE_EVERY = 100  # Of the pages left unopened, so that a kind that pays only 
 MANY_TRIALS, NEW_TEMPLATE = 20, 3  # After so many idle trials, only a new script or so many new traits earn another.
 MAX_IDLE_TRIALS = 200  # A site that has more kinds of page than this generates them.
 MAX_DOUBTS = 10  # More would tell the user nothing new.
+MAX_WAYS = 2000
+_UNRUN = "a page's script can show more than Dewdrop could make it show"
+_POINT = "If something there lists more items, point at it in `dewdrop serve`. Or give `dewdrop teach --size`."
 
 
 class ScriptDoubts(Struct):
     scripts: list[Doubt] = []
+    unrun: dict[str, str] = {}
+    """Code that could bring entries, with the first page on which no trial made it run. Empty once one has."""
+
+    def all(self) -> list[Doubt]:
+        pages = [url for url in self.unrun.values() if url]
+        return [*self.scripts, *(Doubt("scripts", _UNRUN, url, _POINT) for url in pages[:1])]
 
 
 class Trials:
@@ -75,6 +84,12 @@ class Trials:
         known = self._doubts.scripts
         if len(known) < MAX_DOUBTS and all(doubt.detail != detail for doubt in known):
             self._doubts.scripts = [*known, Doubt("scripts", detail, url, remedy)]
+
+    def note_ways(self, url: str, ways: Mapping[str, bool], has_paid: bool) -> None:
+        """Where a control has paid, the way in is known, and the rest of the script is no cause for doubt."""
+        known = self._doubts.unrun
+        noted = {way: "" if has_run or has_paid else known.get(way, url) for way, has_run in ways.items()}
+        self._doubts.unrun = known | {way: at for way, at in noted.items() if way in known or len(known) < MAX_WAYS}
 
     def keep_controls(self, url: str, controls: list[dict[str, str]]) -> None:
         kept = self._state.all(CONTROLS).items()

@@ -28,10 +28,14 @@ class Visit:
         opener: Callable[[Page, "Download"], Awaitable["Tab"]],
         download: "Download",
         is_wanted: Callable[[str], bool],
+        taught: Sequence[str],
     ) -> None:
+        self._taught = taught
         self.page, self._opener, self._download, self._is_wanted = page, opener, download, is_wanted
         self.stopped: set[Control] = set()
         """Those whose request or address seemed harmful."""
+        self.ways: dict[str, bool] = {}
+        """As `Tab.ways_in` gives them, over every load."""
         self._doubts: dict[str, str] = {}
         self._controls: Controls | None = None
         self._acting: Control | None = None
@@ -70,7 +74,7 @@ class Visit:
         self._acting, self._may_reuse = None, True
         tab = await self._opener(page or self.page, self._fetch)
         self._controls = Controls(tab, Shown())
-        self._controls = await Controls.of(tab, self.page)
+        self._controls = await Controls.of(tab, self.page, self._taught)
 
     async def close(self, failed: bool = False) -> None:
         if controls := self._controls:
@@ -79,6 +83,8 @@ class Visit:
                 await controls.tab.close()
                 return
             async with controls.tab:
+                for way, has_run in (await controls.tab.ways_in()).items():
+                    self.ways[way] = has_run or self.ways.get(way, False)
                 await controls.forget()
 
     async def html(self) -> str:

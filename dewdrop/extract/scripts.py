@@ -20,7 +20,7 @@ _NAVIGATION = re.compile(
     rf"""|\w\(\s*(['"])({_PAGE})\3(?!\s*\+)""",
     re.I,
 )
-_FETCHES = re.compile(r"\bfetch\s*\(|XMLHttpRequest|\$\.(?:ajax|get|getJSON|post)\s*\(|\)\.load\s*\(\s*['\"]")
+FETCHES = re.compile(r"\bfetch\s*\(|XMLHttpRequest|\$\.(?:ajax|get|getJSON|post)\s*\(|\)\.load\s*\(\s*['\"]")
 _WATCHES_SCROLL = re.compile(r"IntersectionObserver|onscroll|['\"]scroll['\"]|\.scroll\(")
 _LITERAL = re.compile(r""""(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'|\d+""")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
@@ -40,7 +40,7 @@ def addresses_in(script: str) -> list[str]:
 
 
 def loads_on_scroll(code: str) -> bool:
-    return bool(_FETCHES.search(code) and _WATCHES_SCROLL.search(code))
+    return bool(FETCHES.search(code) and _WATCHES_SCROLL.search(code))
 
 
 def script_traits(tree: LexborHTMLParser, links: list[Link]) -> list[str]:

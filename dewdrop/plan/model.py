@@ -69,6 +69,7 @@ class Control(Rule, kw_only=True):
     """Something that leads to more items when a visitor acts on it."""
 
     select: str
+    """XPath."""
     action: str = "press"
 
 

@@ -124,14 +124,14 @@ def test_a_list_that_grows_is_one_view(crawl):
 
 def test_nothing_harmful_is_sent_and_only_a_post_in_doubt_is_reported(crawl):
     assert not [target for target in crawl.site.targets if re.search(r"harm\d", target)]
-    [doubt] = script_doubts(crawl.folder)
+    [doubt] = [doubt for doubt in script_doubts(crawl.folder) if "can show more" not in doubt.detail]
     assert doubt.url == crawl.site.url + "harmful/" and "POST" in doubt.detail
 
 
 def test_the_controls_that_paid_are_stored(crawl):
     with Workspace(crawl.folder) as workspace:
         stored = workspace.state.all("controls")
-    assert stored[crawl.site.url + "button/"] == [{"select": "body > b", "action": "press"}]
+    assert stored[crawl.site.url + "button/"] == [{"select": "//body/b", "action": "press"}]
     assert crawl.site.url + "harmful/" not in stored
 
 
@@ -158,3 +158,18 @@ def test_untried_scripts_are_a_doubt_that_outlasts_a_stop(serve, tmp_path):
     dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0, env={**os.environ, "PATH": ""})
     assert (status(tmp_path).completeness, gaps(tmp_path)) == ("unknown", {})
     assert ["--render never" in doubt.detail for doubt in script_doubts(tmp_path)] == [True]
+
+
+def test_a_control_that_is_not_found_leaves_a_doubt_and_is_used_once_pointed_out(serve, tmp_path):
+    program("chromium")
+    listing = f"""<ul id=ka></ul><div><q><b></b>Tuvo</q> <a href="/">Ba</a></div><script>{PRELUDE}
+        const draw = size => ka.innerHTML = show(0, size); draw(4);
+        document.onclick = event => {{ if (event.target.matches("q")) draw(12) }}</script>"""
+    site, folder = serve({**catalogue(SIZE, lambda n: ""), "/": html("Home", listing)}), tmp_path / "workspace"
+    dewdrop("crawl", site.url, "-w", folder, "--delay", 0)
+    assert (len(records(folder)), status(folder).completeness) == (5, "unknown")
+    assert [doubt.url for doubt in script_doubts(folder)] == [site.url]
+    plan = tmp_path / "plan.toml"
+    plan.write_text('[[template]]\nname = "a"\nkind = "page"\npages = ["/"]\n[[template.control]]\nselect = "//q"')
+    dewdrop("crawl", site.url, "-w", folder, "--delay", 0, "--refresh", "--plan", plan)
+    assert (len(records(folder)), status(folder).completeness) == (SIZE + 1, "complete")

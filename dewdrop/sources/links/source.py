@@ -354,13 +354,14 @@ class LinkSource(GuardedSource):
         run = hints.barren + 1 if barren else 0
         # A book can be paged through for long, but not for ever, without listing anything.
         idle = hints.idle + 1 if len({shape_of(link.url) for link in inside}) < 2 else 0
+        taught = self.context.live_plan.taught_links(page, document) if self.context.has_plan else set()
         for link in new:
-            is_next_page = turns_page(page.url, link, inside, barren)
+            is_next_page = link.url in taught or turns_page(page.url, link, inside, barren)
             depth = request.depth + (idle > PATIENCE or not is_next_page)
             problem = None
             if self.is_nofollow(document):
                 problem = Problem(Reason.NOFOLLOW)
-            elif (
+            elif link.url not in taught and (
                 repeats_itself(link.url)
                 or (barren and self._traps.is_trap(link.url))
                 or (run >= SUSPECT_RUN and depth > self.options.depth)
@@ -372,6 +373,7 @@ class LinkSource(GuardedSource):
             pattern = "" if is_next_page or request.label == START else copies.pattern_of(page.url, link.url)
             onward = LinkHints(barren=run, idle=idle, hidden=hints.hidden, pattern=pattern)
             onward.from_list, onward.continues = hints.is_list, is_next_page and (hints.adds or not hints.is_list)
+            onward.continues |= link.url in taught
             onward.text, onward.is_item = link.text[:MAX_LINK_TEXT], document.media_type in (COLLECTION, MANIFEST)
             onward.citation = cited.get(link.url, "")
             label = DESCRIPTION if link.rel == DESCRIBED_BY else FRAME if is_frame(link) else "page"
