@@ -3,6 +3,7 @@
 import logging
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from time import monotonic
 from typing import NamedTuple
 
 from dewdrop.crawl.controls import Control, Outcome, Shown
@@ -21,6 +22,8 @@ IDLE_PAGES = 5  # A kind that has brought nothing on so many like pages, and nev
 REPEATS = 3  # How many of a numerous kind are pressed twice, to see whether that brings more.
 IDLE_ANYWHERE = 2  # The same for one control that many pages repeat, such as a menu's.
 SWAPPED_ENTRIES = 3  # A control that takes away fewer has changed a caption, not a list.
+ALLOWANCE, FOR_EACH_FIND = 30, 1.5
+"""Seconds of the browser's own work on a page, and more for each act that paid and each link that it brought."""
 MAX_STEPS = 5000  # Acts that change one page: 100,000 entries, at 20 each.
 
 
@@ -73,8 +76,12 @@ class Explorer:
         self._see(await self._visit.look())
         await self._findings.begin(self._shown)
         self._plan(None)
-        steps = 0
+        steps, began, links = 0, monotonic() - self._visit.waited, len(self._findings.links)
         while task := self._next():
+            finds = self._findings.paid_acts + len(self._findings.links) - links
+            if monotonic() - self._visit.waited > began + ALLOWANCE + FOR_EACH_FIND * finds:
+                self._visit.doubt("a page's scripts were too slow for all its controls to be tried")
+                break
             if steps >= MAX_STEPS:
                 self._findings.limit = f"its controls were still bringing entries after {MAX_STEPS:,} steps"
                 return

@@ -24,6 +24,7 @@ class Findings:
         """Those that paid."""
         self.states: list[str] = []
         """The addresses that the page gave itself while its controls brought entries."""
+        self.paid_acts = 0
         self.limit = ""
         """Why there may be more."""
         self.seen = seen
@@ -111,6 +112,7 @@ class Findings:
 
     def _note(self, control: Control, paid: bool) -> bool:
         described = {"select": control.select, "action": control.action}
+        self.paid_acts += paid
         if paid and described not in self.controls:
             self.controls.append(described)
         return paid

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from http import HTTPStatus
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from dewdrop.crawl.controls import Control, Controls, Outcome, Shown
@@ -36,6 +37,8 @@ class Visit:
         """Those whose request or address seemed harmful."""
         self.ways: dict[str, bool] = {}
         """As `Tab.ways_in` gives them, over every load."""
+        self.waited = 0.0
+        """Seconds, for the server and for the delay."""
         self._doubts: dict[str, str] = {}
         self._controls: Controls | None = None
         self._acting: Control | None = None
@@ -155,12 +158,15 @@ class Visit:
             raise Refused(_WITHHELD)
         if request.method == "POST":
             self._reading.add(post_shape(request))
+        began = monotonic()
         try:
             page = await self._download(request, may_reuse)
         except Refused as refusal:
             if refusal.problem.reason != Reason.OUT_OF_SCOPE:
                 self._note_failure(refusal.problem)
             raise
+        finally:
+            self.waited += monotonic() - began
         is_missing = page.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)  # For a visitor too.
         if not is_missing and (problem := status_problem(page.status)):
             self._note_failure(problem)
