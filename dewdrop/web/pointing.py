@@ -5,11 +5,10 @@ from msgspec import to_builtins
 
 from dewdrop.errors import UsageError
 from dewdrop.jobs.survey.pages import SitePages
-from dewdrop.jobs.teach.lesson import Teacher
 from dewdrop.jobs.teach.marks import read_marks
 from dewdrop.jobs.teach.outlines import outlines
 from dewdrop.jobs.teach.parts import cut_out, numbered
-from dewdrop.jobs.teach.pointing import Pointing, pointable
+from dewdrop.jobs.teach.pointing import Pointing, pointable, template_for
 from dewdrop.jobs.teach.preview import preview, read_fields
 from dewdrop.jobs.teach.review import KINDS
 from dewdrop.metadata.columns import STATED_COLUMNS
@@ -36,7 +35,7 @@ def screen(number: int) -> Answer:
     site = SitePages(workspace())
     if (stored := _page(site, number)).number != number:
         return redirect(url_for("pointing.screen", number=stored.number))
-    template = Teacher(site).template_of(stored)
+    template = template_for(site, stored)
     census = workspace().plans.survey().templates.get(template.name)
     alike = sorted({number, *(census.samples if census else ())})
     page = render_template(
@@ -58,11 +57,11 @@ def trial(number: int) -> Answer:
     site = SitePages(workspace())
     stored = _page(site, number)
     try:
-        pointing = Pointing(site, read_marks(request.form.get("marks", "")))
+        pointing = Pointing(site, marks := read_marks(request.form.get("marks", "")))
         previews = [preview(draft) for draft in pointing.drafts]
     except UsageError as error:
         return jsonify(error=str(error))
-    template = Teacher(site).template_of(stored)
+    template = template_for(site, stored)
     template = next((draft.after() for draft in pointing.drafts if draft.before.name == template.name), template)
     page = pointing.shown.get(stored.number) or numbered(site.samples(stored)[0])
     is_item = template.kind in (TemplateKind.ITEM, TemplateKind.COPY) and page.url not in pointing.singles
@@ -72,7 +71,9 @@ def trial(number: int) -> Answer:
     html = render_template(
         "parts/preview.html", previews=previews, singles=pointing.singles, fields=fields, has_entries=bool(rule)
     )
-    return jsonify(html=html, outlines=None if page.url in pointing.singles else to_builtins(outlines(page, template)))
+    last = next((mark.part for mark in reversed(marks) if mark.record == stored.number), "")
+    found = None if page.url in pointing.singles else outlines(page, template, last)
+    return jsonify(html=html, outlines=to_builtins(found))
 
 
 @routes.post("/teach/<int:number>")

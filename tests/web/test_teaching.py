@@ -1,17 +1,20 @@
 """Lessons by pointing, the Review screen, merges and plan files, through the routes that the screens use."""
 
+from datetime import timedelta
 from io import BytesIO
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from dewdrop.jobs.analysis.analyse import analyse
+from dewdrop.jobs.running import running
 from dewdrop.jobs.survey.survey import STEP, survey
-from dewdrop.model import Correction, Doubt, FoundBy
+from dewdrop.model import Correction, Doubt, FoundBy, now
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.plan.model import Control, Plan
 from dewdrop.store.curation import Curation
 from dewdrop.store.workspace import Workspace
+from dewdrop.web import activity
 from tests.support.stored import SITE
 from tests.support.web import visitor, words_of
 from tests.web import prints
@@ -122,6 +125,26 @@ def test_a_lesson_during_a_survey_is_applied_by_the_next(workspace, room):
     survey(workspace, lambda step, *_: step == STEP and Curation(workspace).teach(Plan(size=30), "Taught another"))
     survey(workspace)
     assert workspace.plans.plan().size == 30
+
+
+def test_lessons_that_wait_build_on_one_another(workspace, room, client):
+    donors = room["donors"]
+    save_marks(client, mark(client, donors, "items"))
+    save_marks(client, mark(client, donors, "entry", "Ann Hall"))
+    save_marks(client, mark(client, donors, "field", "Thomas Reed of York", "coverage", "York"))
+    (rule,) = workspace.plans.rules().templates
+    assert rule.entries
+    survey(workspace)
+    assert values(workspace, workspace.records.found_by(FoundBy.ENTRY)[2].number, "coverage") == ["Hull"]
+
+
+def test_a_crawl_offers_the_review_after_a_minute(workspace, room, client, monkeypatch):
+    with running(workspace, "site"):
+        assert not client.get("/activity").json["review"]
+        monkeypatch.setattr(activity, "now", lambda: now() + timedelta(minutes=1))
+        assert client.get("/activity").json["review"]
+        assert "hidden" not in client.page("/").css_first("#review-offer").attributes
+    assert "Review what Dewdrop understood" in client.words("/")
 
 
 def test_a_kind_of_page_is_overruled_and_that_is_undone(workspace, room, client, commands):

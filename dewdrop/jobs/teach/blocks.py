@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from dewdrop.errors import UsageError
 from dewdrop.jobs.teach.parts import group_around, holder_of
 from dewdrop.learn.example_entries import find_entries, rules_around
-from dewdrop.learn.samples import Sample
+from dewdrop.learn.samples import MOSTLY, Sample
 from dewdrop.learn.selectors import locate, says, test_for
 from dewdrop.plan.model import Control, Entries
-from dewdrop.plan.tree import ancestry, elements, has_words, lines_of, text_of
+from dewdrop.plan.tree import Element, ancestry, elements, has_words, lines_of, text_of
 from dewdrop.plan.values import MAX_LABEL
 
 TELLING_LINES = 3  # Enough to know an entry by.
@@ -25,9 +25,19 @@ def entries_at(page: Sample, part: str, others: Sequence[Sample]) -> Entries:
     if around and len(lines) > 1 and block in elements(page.root, around.select):
         return around
     found = find_entries([(page, lines[:TELLING_LINES])], others, None) if lines else None
-    if not (rule := found[0] if found else around):
-        raise UsageError("The page has no other block like that one. Choose a wider or a narrower part.")
+    rule = found[0] if found else around
+    group = group_around(page, rule, part) if rule else None
+    if not (rule and group) or len(lines_of(group)) > MOSTLY * len(page.lines) or _holds_heading(group, page):
+        raise UsageError(
+            "The page has no other block like that one. Choose a wider or a narrower part, or a page with more items."
+        )
     return rule
+
+
+def _holds_heading(group: list[Element], page: Sample) -> bool:
+    """What holds a page's only main heading is a part of its layout."""
+    headings = list(page.root.iter("h1"))
+    return len(headings) == 1 and not set(group).isdisjoint(ancestry(headings[0]))
 
 
 def entries_without(page: Sample, part: str, rule: Entries | None) -> Entries:

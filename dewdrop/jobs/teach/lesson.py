@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -26,6 +27,7 @@ from dewdrop.plan.model import Entries, Origin, Plan, Slot, Template, TemplateKi
 from dewdrop.plan.recognition import paths_of, recognise, target_of
 from dewdrop.plan.tree import link_around
 from dewdrop.plan.values import slot_values
+from dewdrop.store.plans import Plans
 from dewdrop.store.records import Stored
 
 LEAST_SURE = 3
@@ -58,10 +60,23 @@ class Lesson:
     notes: list[str] = field(default_factory=list)
 
 
-def overruling(template: Template, kind: TemplateKind, entries: Entries | None = None) -> Template:
+def rule_for(template: Template, rules: Plan) -> Template | None:
+    """What the user has said of a template. Until the next survey, the plan may know it by an older name."""
+    marks = (template.paths, template.addresses)
+    alike = (one for one in rules.templates if any(marks) and (one.paths, one.addresses) == marks)
+    return rules.named(template.name) or next(alike, None)
+
+
+def overruling(plans: Plans, template: Template, kind: TemplateKind, entries: Entries | None = None) -> Template:
     """The start of a lesson on all of a template's pages."""
     is_renamed = template.origin == Origin.LEARNED and (kind, bool(entries)) != (template.kind, bool(template.entries))
     name = name_for(kind, bool(entries), template.name.partition(" at ")[2]) if is_renamed else template.name
+    if earlier := rule_for(template, rules := plans.rules()):
+        name = earlier.name
+    elif is_renamed:
+        # Lessons are put together by name, so it must not be another template's.
+        taken = {one.name for one in (*rules.templates, *plans.plan().templates)}
+        name = next(one for one in chain([name], (f"{name} ({n})" for n in count(2))) if one not in taken)
     # The pages of a learned template are only those that would be mistaken, and are worked out afresh.
     pages = template.pages if template.origin != Origin.LEARNED and not (template.paths or template.addresses) else []
     return Template(
@@ -133,7 +148,7 @@ class Teacher:
         if holds_items:
             taught = replace(one_by_one(pages[0].url, TemplateKind.PAGE), pages=[target_of(page.url) for page in pages])
         else:
-            taught = overruling(template, TemplateKind.PAGE)
+            taught = overruling(self._pages.workspace.plans, template, TemplateKind.PAGE)
         lesson.plan.templates.append(taught)
         lesson.reports.append(
             TemplateReport(taught.name, taught.kind, len(pages) if holds_items else self._size(template))
@@ -152,7 +167,7 @@ class Teacher:
         learned = (
             template.fields if is_known else find_slots(pages, Surroundings()).fields if len(pages) >= MIN_PAGES else []
         )
-        taught = overruling(template, TemplateKind.ITEM, rule)
+        taught = overruling(self._pages.workspace.plans, template, TemplateKind.ITEM, rule)
         report = TemplateReport(taught.name, taught.kind, self._size(template), bool(rule))
         for column in dict.fromkeys(
             column for example in examples for column, values in example.values.items() if values

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from dewdrop.jobs.teach.parts import PART, cut_out, texts_in
+from dewdrop.jobs.teach.parts import AFTER, INSIDE, PART, cut_out, texts_in
 from dewdrop.learn.parts import comparable
 from dewdrop.learn.samples import Sample
 from dewdrop.metadata.labels import label_key
@@ -15,7 +15,7 @@ from dewdrop.plan.model import Slot, Template, TemplateKind
 from dewdrop.plan.tree import Element, elements, select, text_of
 from dewdrop.plan.values import label_in, values_in
 
-MAX_ENTRIES = 100  # Of a longer list, the other entries are outlined without their fields.
+MAX_READINGS = 600  # Entries times slots. Further entries are outlined without their fields, which takes no time.
 
 
 class Outlines(Struct):
@@ -49,21 +49,23 @@ def parts_read(nodes: list[Any], slot: Slot) -> Iterator[str]:
             yield part
 
 
-def outlines(page: Sample, template: Template) -> Outlines:
-    """`page` has its parts numbered."""
+def outlines(page: Sample, template: Template, near: str = "") -> Outlines:
+    """`page` has its parts numbered. In a long list, the fields are those of the entries `near` one part."""
     found, names = Outlines(), defaultdict[str, list[str]](list)
     items = [page] if template.kind in (TemplateKind.ITEM, TemplateKind.COPY) else []
     if items and (rule := template.entries):
         groups = groups_of(page.root, rule)
         found.blocks |= {element.get(PART): "" for group in groups for element in group}
-        found.blocks |= {group[0].get(PART): f"Item {at}" for at, group in enumerate(groups, 1)}
-        items = [cut_out(page, rule, group) for group in groups[:MAX_ENTRIES]]
+        centre = int(near.rstrip(INSIDE + AFTER) or 0)
+        groups.sort(key=lambda group: abs(int(group[0].get(PART)) - centre))
+        items = [cut_out(page, rule, group) for group in groups[: 2 + MAX_READINGS // (1 + len(template.fields))]]
     for item in items:
         for slot, label, nodes in slots_on(item.root, template):
             for part in parts_read(nodes, slot):
                 names[part].append(name_of(label, slot.term))
         holders = elements(item.root, template.pictures or "")
         found.blocks |= {image.get(PART, ""): "Picture" for holder in holders for image in holder.iter("img")}
+    found.blocks |= {link.get(PART): "" for link in elements(page.root, template.links)}
     for control in template.controls:
         name = "Next page" if control.action == "next" else "More items"
         found.blocks |= {element.get(PART): name for element in elements(page.root, control.select)}

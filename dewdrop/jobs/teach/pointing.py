@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dewdrop.errors import UsageError
 from dewdrop.jobs.survey.pages import HTML, SitePages
 from dewdrop.jobs.teach.blocks import control_at, entries_at, entries_without
-from dewdrop.jobs.teach.lesson import Teacher, named_slot, one_by_one, overruling, term_of
+from dewdrop.jobs.teach.lesson import Teacher, named_slot, one_by_one, overruling, rule_for, term_of
 from dewdrop.jobs.teach.marks import Mark, Says
 from dewdrop.jobs.teach.outlines import parts_read, slots_on
 from dewdrop.jobs.teach.parts import cut_out, group_around, holder_of, numbered, texts_in
@@ -19,12 +19,14 @@ from dewdrop.learn.selectors import locate
 from dewdrop.learn.slots import find_slots
 from dewdrop.learn.study import entry_samples
 from dewdrop.metadata.labels import label_key
+from dewdrop.plan.entries import groups_of
 from dewdrop.plan.lessons import merged_fields, with_lesson
 from dewdrop.plan.model import Entries, Origin, Plan, Slot, Template, TemplateKind
 from dewdrop.store.records import Stored
 
 # Fewer than the survey takes, so that a preview comes within two seconds.
 TRIED_PAGES, TRIED_ELEMENTS, LEAST_PAGES, TRIED_ENTRIES = 20, 10_000, 3, 40
+MANY_ENTRIES = 500  # Of more, only those that are tried are cut out, so repeats are counted too.
 _HOLD_ITEMS = (TemplateKind.ITEM, TemplateKind.COPY)
 _OF_AN_ITEM = (Says.FIELD, Says.NO_FIELD, Says.PICTURE)
 
@@ -37,13 +39,23 @@ def pointable(pages: SitePages, number: int) -> Stored | None:
     return stored if stored and stored.document.media_type == HTML and pages.is_surveyed(stored) else None
 
 
+def template_for(site: SitePages, stored: Stored) -> Template:
+    """A page's template, with any lesson on it that the survey has yet to apply."""
+    template = Teacher(site).template_of(stored)
+    if not (ruled := rule_for(template, site.workspace.plans.rules())):
+        return template
+    is_same = (ruled.kind, ruled.entries) == (template.kind, template.entries)
+    fields = merged_fields(ruled.fields, template.fields) if is_same else []
+    return replace(template, kind=ruled.kind, entries=ruled.entries, controls=ruled.controls, fields=fields)
+
+
 class Draft:
     """The lesson on one template, as far as the user has got. Raises UsageError for a mark that cannot be met."""
 
     def __init__(self, site: SitePages, template: Template, marks: Sequence[Mark], shown: dict[int, Sample]) -> None:
         self._site, self.before, self.marks, self.shown = site, template, marks, shown
         self.census = site.workspace.plans.survey().templates.get(template.name)
-        self.taught = overruling(template, *self._kind_and_entries())
+        self.taught = overruling(site.workspace.plans, template, *self._kind_and_entries())
         self.taught.controls = list(template.controls)
         for mark in self._saying(Says.PRESS, Says.NEXT):
             control = control_at(shown[mark.record], mark.part, mark.says.value)
@@ -72,7 +84,14 @@ class Draft:
     def tried(self) -> tuple[list[Sample], int]:
         """The items that the lesson is tried on, and how many their pages hold."""
         pages = [*self.shown.values(), *self.others.values()]
-        items, count = entry_samples(pages, self.taught.entries) if self.taught.entries else (pages, len(pages))
+        if not (rule := self.taught.entries):
+            return pages, len(pages)
+        groups = [(page, group) for page in pages for group in groups_of(page.root, rule)]
+        if len(groups) > MANY_ENTRIES:
+            return [cut_out(page, rule, group) for page, group in groups[1 :: len(groups) // TRIED_ENTRIES]], len(
+                groups
+            )
+        items, count = entry_samples(pages, rule)
         return items[:: 1 + len(items) // TRIED_ENTRIES], count
 
     def _kind_and_entries(self) -> tuple[TemplateKind, Entries | None]:
@@ -96,7 +115,7 @@ class Draft:
     def _learned(self) -> list[Slot]:
         """The slots that the survey would find by itself."""
         if self.before.kind in _HOLD_ITEMS and self.before.entries == self.taught.entries and self.before.fields:
-            ruled = self._site.workspace.plans.rules().named(self.before.name)
+            ruled = self._site.workspace.plans.rules().named(self.taught.name)
             return [slot for slot in self.before.fields if not (ruled and slot in ruled.fields)]
         items = self.tried[0] if self.holds_items else []
         return find_slots(items, Surroundings()).fields if len(items) >= MIN_PAGES else []
@@ -207,12 +226,12 @@ class Pointing:
     """All that the user has said, on any pages. Raises UsageError."""
 
     def __init__(self, site: SitePages, marks: Sequence[Mark]) -> None:
-        teacher, self.shown = Teacher(site), dict[int, Sample]()
+        self.shown: dict[int, Sample] = {}
         self.templates: dict[int, Template] = {}
         for number in dict.fromkeys(mark.record for mark in marks):
             if not (stored := pointable(site, number)):
                 raise UsageError(f"Record {number} has no stored page to point at.")
-            self.shown[number], self.templates[number] = numbered(site.samples(stored)[0]), teacher.template_of(stored)
+            self.shown[number], self.templates[number] = numbered(site.samples(stored)[0]), template_for(site, stored)
         self.singles = [self.shown[mark.record].url for mark in marks if mark.says == Says.NO_ITEM]
         groups: dict[str, list[Mark]] = defaultdict(list)
         for mark in (mark for mark in marks if mark.says != Says.NO_ITEM):

@@ -7,6 +7,7 @@ from dewdrop.jobs.survey.pages import SitePages
 from dewdrop.jobs.teach.lesson import Teacher, overruling
 from dewdrop.jobs.teach.outlines import name_of
 from dewdrop.plan.model import Origin, Plan, Template, TemplateKind
+from dewdrop.plan.recognition import target_of
 from dewdrop.store.plans import Census
 from dewdrop.store.workspace import Workspace
 
@@ -23,8 +24,8 @@ KINDS = {
 class PageKind(NamedTuple):
     template: Template
     census: Census
-    samples: list[tuple[int, str]]
-    """The number and title of a few of its pages."""
+    samples: list[tuple[int, str, str]]
+    """The number, title and address of a few of its pages."""
     fields: list[str]
 
 
@@ -37,7 +38,12 @@ def page_kinds(workspace: Workspace) -> list[PageKind]:
             slots = (slot for slot in template.fields if not (slot.omit or slot.labels))
             fields = dict.fromkeys(name_of(slot.label, slot.term) for slot in slots)
             found.append(
-                PageKind(template, census, [(one.number, one.document.title or one.url) for one in stored], [*fields])
+                PageKind(
+                    template,
+                    census,
+                    [(one.number, one.document.title, target_of(one.url)) for one in stored],
+                    [*fields],
+                )
             )
     return sorted(found, key=lambda one: (-one.census.items, -one.census.pages))
 
@@ -46,7 +52,7 @@ def overrule(workspace: Workspace, name: str, kind: TemplateKind) -> tuple[Plan,
     """The lesson that gives a template another kind, and its words for the log."""
     if not (template := workspace.plans.plan().named(name)):
         raise UsageError("Dewdrop has sorted the pages afresh since you opened this screen. Look again.")
-    taught = overruling(template, kind, template.entries if kind == TemplateKind.ITEM else None)
+    taught = overruling(workspace.plans, template, kind, template.entries if kind == TemplateKind.ITEM else None)
     taught.controls = template.controls if template.origin == Origin.LEARNED else []
     return Plan(templates=[taught]), f"Taught {name}: they are {KINDS[kind]}"
 
@@ -59,6 +65,6 @@ def answer(workspace: Workspace, url: str, are_items: bool) -> tuple[Plan, str]:
         raise UsageError("That question has been settled since you opened this screen.")
     template = Teacher(pages).template_of(stored)
     entries = survey.proposed.get(template.name) if are_items else None
-    taught = overruling(template, TemplateKind.ITEM if are_items else template.kind, entries)
+    taught = overruling(workspace.plans, template, TemplateKind.ITEM if are_items else template.kind, entries)
     said = "their entries are items" if entries else "they are items" if are_items else "they hold no items"
     return Plan(templates=[taught]), f"Taught {template.name}: {said}"

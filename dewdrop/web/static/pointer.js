@@ -120,7 +120,7 @@ export class Pointer {
     for (const node of nodes) node.dataset.dewdropChosen = "";
     for (const control of document.querySelectorAll("[data-needs-part]")) control.disabled = false;
     const name = nodes[0].dataset.dewdropName;
-    byId("extent").textContent = lines.length > 1 ? `${lines.length} lines` : name ? `Now read as ${name}` : "";
+    byId("extent").textContent = lines.length > 1 ? `${lines.length} lines` : name ? `Read as ${shorten(name)}` : "";
     this.onChoice(this.choice);
   }
 
@@ -132,7 +132,7 @@ export class Pointer {
       const [name, block] = [outlines?.texts[part], outlines?.blocks[part]];
       for (const key of ["dewdropName", "dewdropBlock", "dewdropBadge"]) delete node.dataset[key];
       if (block !== undefined) node.dataset.dewdropBlock = block;
-      if (block && !block.startsWith("Item")) node.dataset.dewdropBadge = block;
+      if (block) node.dataset.dewdropBadge = block;
       if (name) node.dataset.dewdropName = node.dataset.dewdropBadge = name;
       if (name && name === before?.dataset.dewdropName) delete before.dataset.dewdropBadge;
       if (node.matches(TEXT) && /[\p{L}\p{N}]/u.test(node.textContent)) before = node;
