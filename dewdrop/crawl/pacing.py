@@ -67,7 +67,7 @@ class Pacing:
                 if wait > LONGEST_WAIT + host.delay:
                     raise Refused(Problem(Reason.SERVER_ERROR, f"it asks for a rest of {wait / 60:.0f} minutes"))
                 await asyncio.sleep(wait)
-            host.last = monotonic() + host.delay * (MARGIN - 1) * (self._crawlers > 1)
+            host.last = monotonic() + (host.delay * (MARGIN - 1) if self._crawlers > 1 else 0)
 
     def process_response(self, request: Request, response: Response) -> Response:
         host = self._hosts[host_name(request.url)]

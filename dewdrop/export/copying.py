@@ -17,7 +17,7 @@ from dewdrop.store.workspace import Workspace
 def name_for(prefix: object, url: str, path: str) -> str:
     """The prefix makes it distinct, and the store's own path gives the suffix."""
     stem = slugify(PurePosixPath(unquote(urlsplit(url).path)).stem, max_length=60)
-    return f"{prefix}{'-' * bool(stem)}{stem}{PurePosixPath(path).suffix}"
+    return f"{prefix}{'-' if stem else ''}{stem}{PurePosixPath(path).suffix}"
 
 
 def saved_files(record: Record, with_thumbnail: bool = False) -> list[tuple[str, RecordFile]]:

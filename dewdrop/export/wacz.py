@@ -38,7 +38,8 @@ def _sort_key(url: str) -> str:
     parts = urlsplit(url.lower())
     host = ",".join(reversed(re.sub(r"^www\d*\.", "", parts.hostname or "").split(".")))
     query = "&".join(sorted(parts.query.split("&")))
-    return f"{host}{f':{parts.port}' if parts.port else ''}){parts.path.rstrip('/') or '/'}{'?' * bool(query)}{query}"
+    target = (parts.path.rstrip("/") or "/") + (f"?{query}" if query else "")
+    return f"{host}{f':{parts.port}' if parts.port else ''}){target}"
 
 
 def _line(value: object) -> bytes:

@@ -39,6 +39,6 @@ def mend(text: str) -> str:
         else:
             parts = (len(part) >= MIN_PART and english.get(part.lower(), 0) > COMMON for part in (first, second))
             is_compound = f"{first}-{second}".lower() in written or all(parts)
-        return first + "-" * is_compound + second
+        return f"{first}-{second}" if is_compound else first + second
 
     return _BROKEN.sub(joined, _INTERRUPTED.sub(reunited, text))

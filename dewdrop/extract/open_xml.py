@@ -84,7 +84,7 @@ def _is_hidden(element: Any, name: str) -> bool:
 def _text(element: Any) -> Iterator[str]:
     name = local_name(element)
     if name in ("t", "v"):
-        yield (element.text or "").replace("\n", " ") + "\n" * (name == "v")
+        yield (element.text or "").replace("\n", " ") + ("\n" if name == "v" else "")
     elif name == "tr":
         yield as_row(piece for cell in element for piece in _text(cell))
     elif name == "p":

@@ -34,7 +34,7 @@ def _shown_in(pdf: pdfium.PdfDocument, note: raw.FPDF_ANNOTATION) -> str:
         return _wide_string(raw.FPDFAnnot_GetStringValue, note, b"V").removeprefix("Off")
     if field in _TYPED and not raw.FPDFAnnot_GetFormFieldFlags(form, note) & _PASSWORD:
         return _wide_string(raw.FPDFAnnot_GetFormFieldValue, form, note)
-    return "☒" * (field in _TICKED and bool(raw.FPDFAnnot_IsChecked(form, note)))
+    return "☒" if field in _TICKED and raw.FPDFAnnot_IsChecked(form, note) else ""
 
 
 def with_filled_fields(pdf: pdfium.PdfDocument, sheet: pdfium.PdfPage, layer: pdfium.PdfTextPage, text: str) -> str:
@@ -84,4 +84,4 @@ def bookmark_links(pdf: pdfium.PdfDocument) -> Iterator[str]:
 def unread_parts(pdf: pdfium.PdfDocument) -> str:
     if raw.FPDF_GetFormType(pdf) == raw.FORMTYPE_XFA_FULL:
         return "an XFA form"
-    return "attached files" * bool(pdf.count_attachments())
+    return "attached files" if pdf.count_attachments() else ""

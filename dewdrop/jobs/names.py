@@ -27,10 +27,10 @@ def decide_name(
     outcomes = {
         "accept": ({"verdict": "accepted", "name": spelling, "group": group}, f"Accepted {{}} among {group}, as"),
         "reject": ({"verdict": "rejected", "name": "", "group": ""}, "Rejected {}"),
-        "clear": ({"verdict": "", "name": "", "group": "", "link": "doubtful" * bool(ruling.uri)}, "Reopened {}"),
+        "clear": ({"verdict": "", "name": "", "group": "", "link": "doubtful" if ruling.uri else ""}, "Reopened {}"),
         "confirm-link": ({"link": "confirmed"}, "Confirmed the link of {}"),
         "refuse-link": ({"link": "refused"}, "Refused the link of {}"),
     }
     changes, wording = outcomes[action]
-    what = wording.format(f"“{found.name}”") + f" “{spelling}”" * (action == "accept")
+    what = wording.format(f"“{found.name}”") + (f" “{spelling}”" if action == "accept" else "")
     Curation(workspace, who).rule(structs.replace(ruling, **changes), what)

@@ -23,7 +23,7 @@ def command(workspace: str | None, database: str | None, undo: int | None) -> No
             click.echo("Undone. Run `dewdrop export` to change the published files.", err=True)
             return
         for one in reversed(curation.log.latest(0, curation.log.count())):
-            more = f" and {one.records - len(one.numbers):,} more" * (one.records > len(one.numbers))
+            more = f" and {one.records - len(one.numbers):,} more" if one.records > len(one.numbers) else ""
             records = f"\t{', '.join(map(str, one.numbers))}{more}"
             what = one.what + " (undone)" * one.is_undone
             click.echo(printable(f"{one.id}\t{one.at.astimezone():%Y-%m-%d %H:%M}\t{one.who}\t{what}{records}"))

@@ -275,7 +275,7 @@ class ListingSource(Source):
         if not problems:
             return Status.BROKEN, f"{self.url} leads to no final page. Check the depth and the words that mark links."
         problem = Counter(problems).most_common(1)[0][0]
-        hint = " If the site is yours, add --ignore-robots." * (problem.reason in _SITES_WISHES)
+        hint = " If the site is yours, add --ignore-robots." if problem.reason in _SITES_WISHES else ""
         status = Status.BROKEN if problem.reason in (Reason.BROKEN, Reason.EMPTY) else Status.FAILED
         return status, f"No final page gave a record: {problem}.{hint}"
 
