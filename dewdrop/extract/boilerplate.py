@@ -17,7 +17,7 @@ _MENU = re.compile(
     r"(?:bar|header|footer|path|links?|list|box|items?|container)?|(?:bread)?crumbs?|breadcrumbtrail|pager"
     r"|paginat(?:ion|or)|paging|toolbar|(?:page|site|user)?tools"
 )
-_GADGET = re.compile(
+_TOOL = re.compile(
     r"toc|skip|skiplinks?|cookies?|consent|share|sharing|social|search(?:box|form|bar)|dialog|noscript|editsection"
     r"|respond|commentform|advert|ads"
 )
@@ -75,11 +75,11 @@ def position_of(place: str) -> Position:
     if not place or step.partition("#")[0].partition(".")[0] == "main":
         return Position(bool(place), ())
     in_main, regions = position_of(parent)
-    if not _is_named(step, _MENU, _GADGET, _FOOTER, _MARGIN, _MAY_HOLD_CONTENT):
+    if not _is_named(step, _MENU, _TOOL, _FOOTER, _MARGIN, _MAY_HOLD_CONTENT):
         return Position(in_main, regions)
     # An article's footer gives its date and subjects.
     is_page_footer = _is_named(step, _FOOTER) and not in_main and "article" not in parent
-    return Position(in_main, (*regions, Region(place, is_page_footer or _is_named(step, _MENU, _GADGET))))
+    return Position(in_main, (*regions, Region(place, is_page_footer or _is_named(step, _MENU, _TOOL))))
 
 
 def in_boilerplate(place: str) -> bool:
