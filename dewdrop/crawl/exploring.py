@@ -18,11 +18,12 @@ PATIENCE = 40
 """What a kind may cost before it has brought anything. An idle act costs 1, and more where that is the likelier."""
 COST_OF_GUESS = COST_IN_ROW = 14  # Three tries: every row's control does the same.
 COST_OF_BUTTON = 8  # Five tries. Tabs and menus get more, as their first few parts may be empty.
+COST_OF_REQUEST = 5  # Eight tries, where each asks something of the server.
 IDLE_PAGES = 5  # A kind that has brought nothing on so many like pages, and never anything, is not tried on more.
 REPEATS = 3  # How many of a numerous kind are pressed twice, to see whether that brings more.
 IDLE_ANYWHERE = 2  # The same for one control that many pages repeat, such as a menu's.
 SWAPPED_ENTRIES = 3  # A control that takes away fewer has changed a caption, not a list.
-ALLOWANCE, FOR_EACH_FIND = 30, 1.5
+ALLOWANCE, FOR_EACH_FIND = 20, 0.7
 """Seconds of the browser's own work on a page, and more for each act that paid and each link that it brought."""
 MAX_STEPS = 5000  # Acts that change one page: 100,000 entries, at 20 each.
 
@@ -206,6 +207,7 @@ class Explorer:
     async def _try(self, task: Task) -> bool:
         """Say whether the page changed."""
         control, kind, before = task.control, self._kinds[task.control.kind], self._shown.entries
+        answers = self._visit.answers
         outcome, shown = await self._visit.act(control, task.is_repeat)
         leads = self._findings.follow(control, outcome.addresses)
         self._tried.add(control)
@@ -225,7 +227,7 @@ class Explorer:
         if changes or outcome.moved:
             await self._take(task, outcome, before)
         if not kind.has_paid:
-            kind.cost += _cost(control, kind, outcome)
+            kind.cost += max(_cost(control, kind, outcome), COST_OF_REQUEST if self._visit.answers > answers else 0)
         return changes
 
     async def _take(self, task: Task, outcome: Outcome, before: set[str]) -> None:

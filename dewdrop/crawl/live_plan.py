@@ -6,7 +6,7 @@ from dewdrop.extract.strings import decode
 from dewdrop.model import Document, Page, Progress
 from dewdrop.plan.apply import kind_of, resolver
 from dewdrop.plan.model import Plan, Template, TemplateKind
-from dewdrop.plan.recognition import fits_address, paths_of, predict, recognise
+from dewdrop.plan.recognition import paths_of, predict, recognise
 from dewdrop.plan.tree import elements, parse
 from dewdrop.store.workspace import Workspace
 
@@ -43,7 +43,7 @@ class LivePlan:
     def is_list(self, url: str, document: Document, is_view: bool = False) -> bool:
         """An early plan may be wrong, so this asks for a template with real entries, and a page with many links."""
         template = recognise(self.plan, url, paths_of(document))
-        is_listed = template and _lists(template) and (is_view or fits_address(template, url))
+        is_listed = template and _lists(template) and (is_view or template in predict(self.plan, url))
         return bool(is_listed) and sum(link.tag == "a" for link in document.links) >= LEAST_LINKS
 
     def taught_controls(self, url: str, document: Document) -> list[str]:
@@ -69,6 +69,10 @@ class LivePlan:
 
     def items(self) -> int:
         return self._workspace.plans.count_items() + self.survey.entries
+
+    def is_total_met(self) -> bool:
+        total = self.plan.size or self.survey.total
+        return bool(total) and self.items() == total
 
     def figures(self) -> str:
         if monotonic() >= self._counted + COUNT_SECONDS:

@@ -59,6 +59,11 @@ class Visit:
         return self._controls.sent
 
     @property
+    def answers(self) -> int:
+        """How many different requests the server has answered."""
+        return len(self._answers)
+
+    @property
     def doubts(self) -> dict[str, str]:
         """Each with what would settle it."""
         return self._doubts | ({_POST_IN_DOUBT: _LOOK_THERE} if self._withheld - self._reading else {})

@@ -56,6 +56,7 @@ def _merit(column: Column) -> float:
         + LINKED * (mostly(value.uri for value in column.values) and not column.pages[0].title)
         + FIRST * (1 - column.position)
         - OTHER_FIELD * bool(terms.term_by_markup(column.element))
+        - OTHER_FIELD * (column.slot.unlabelled and bool(column.slot.match) and mostly(map(terms.is_name, texts)))
     )
     return merit * column.fill * min(1, 0.2 + 2 * column.variety)
 

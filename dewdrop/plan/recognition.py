@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from dewdrop import urls
 from dewdrop.model import Document
-from dewdrop.plan.model import Plan, Template
+from dewdrop.plan.model import Plan, Template, TemplateKind
 
 PATH_STEPS = 3  # Further out, a path only tells of the site's frame.
 MIN_LIKENESS = 0.5  # A page with an unknown address must share half of a template's paths.
@@ -41,10 +41,8 @@ def target_of(url: str) -> str:
 
 def fits_address(template: Template, url: str) -> bool:
     family = urls.family_of(url)
-    return any(
-        shape.count("/") == family.count("/") and fnmatchcase(family, shape.replace("[", "[[]").replace("?", "[?]"))
-        for shape in template.addresses
-    )
+    alike = (one for one in template.addresses if (one.count("/"), "?" in one) == (family.count("/"), "?" in family))
+    return any(fnmatchcase(family, shape.replace("[", "[[]").replace("?", "[?]")) for shape in alike)
 
 
 def recognise(plan: Plan, url: str, paths: frozenset[str]) -> Template | None:
@@ -62,5 +60,10 @@ def recognise(plan: Plan, url: str, paths: frozenset[str]) -> Template | None:
 
 
 def predict(plan: Plan, url: str) -> list[Template]:
-    """The templates that a page not yet fetched may have."""
-    return [template for template in plan.templates if fits_address(template, url)]
+    """The templates that a page not yet fetched may have: those of its shape, or else those of its script."""
+    if fitting := [template for template in plan.templates if fits_address(template, url)]:
+        return fitting
+    script, mark, _ = urls.family_of(url).partition("?")
+    has_items = any(template.kind == TemplateKind.ITEM for template in plan.templates)
+    alike = (one for one in plan.templates if any(shape.startswith(f"{script}?") for shape in one.addresses))
+    return list(alike) if mark and has_items else []

@@ -102,3 +102,14 @@ def test_a_picture_on_another_host_is_the_items(learned):
     catalogue = with_body(body)
     record = by_title(learned(catalogue.pages()))[catalogue.items[3].title]
     assert "http://pictures.test/3.jpg" in [file.url for file in record.files]
+
+
+def test_a_line_of_a_bibliography_holds_a_name_a_title_and_a_date(learned):
+    catalogue, names = Catalogue(), ("Hall, Ann", "Thomas J. Reed", "Mary Lowe")
+    lines = "".join(
+        f"<li>{names[at % 3]}. {item.title}, {item.year}. [ seen ]<blockquote>{item.note}</blockquote></li>"
+        for at, item in enumerate(catalogue.items)
+    )
+    found = by_title(learned({"/": catalogue.frame("Works", f"<ol>{lines}</ol>")}))
+    for at, item in enumerate(catalogue.items):
+        assert [stated(found[item.title], term) for term in ("creator", "date")] == [[names[at % 3]], [item.year]]

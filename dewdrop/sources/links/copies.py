@@ -14,10 +14,11 @@ from dewdrop.urls import family_of, parameters
 DATA_EXAMPLES, PAGE_EXAMPLES = 4, 12
 MAX_NEW_WORDS = 4  # As in "Back to the full record".
 PROSE_WORDS, MAX_NEW_SHARE = 30, 0.2  # A passage of XML this long, with more new words than this, is a transcript.
-TITLE_SHARE = 0.3  # Of a page's title, a copy has at least this. The rest may be the site's name.
+TITLE_SHARE = 0.5  # Of the words of a page's title, a copy has at least this.
 LIST_LINKS = 8
 USEFUL = -1
 _WORD = re.compile(r"[^\W\d_]+")
+_TITLE_PARTS = re.compile(r"[|·•»]|\s[-–—:]+\s")
 _SUFFIX = re.compile(r"(?:/index)?\.\w{2,5}$|/$")
 _ADDED_TO_PATH = re.compile(r"[./][a-z][a-z_.-]{1,20}/?", re.I)
 
@@ -57,8 +58,9 @@ def is_copy(other: Document, page: Document | None, pattern: str) -> bool:
     if not page or (is_format and (other.media_type.endswith("json") or _is_list(page))):
         return is_format
     known = _words(f"{page.title} {page.text}")
-    title = _words(page.title)
-    if not title or len(title & _words(f"{other.title} {other.text}")) < TITLE_SHARE * len(title):
+    # Any part of the page's title will do, since another is the site's name.
+    parts, said_words = map(_words, _TITLE_PARTS.split(page.title)), _words(f"{other.title} {other.text}")
+    if not any(part and len(part & said_words) >= TITLE_SHARE * len(part) for part in parts):
         return False
     if not is_data(other):
         pictures = {picture_name(media.largest or media.url) for media in page.media}

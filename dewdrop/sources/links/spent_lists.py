@@ -64,5 +64,4 @@ class SpentLists:
     def are_spent(self, url: str) -> bool:
         if (idle := self._idle.get(section_of(url), 0)) < PATIENCE_WITH_TOTAL:
             return False
-        items = self._live.items()
-        return items == self._live.survey.total or idle >= min(max(LEAST_PATIENCE, items), MOST_PATIENCE)
+        return self._live.is_total_met() or idle >= min(max(LEAST_PATIENCE, self._live.items()), MOST_PATIENCE)
