@@ -167,3 +167,14 @@ def test_the_users_count_is_checked_as_a_sites_is(learned, size, verdict):
     workspace = learned(Catalogue(states_total=False).pages())
     teach(workspace, [], size, False, no_progress)
     assert completeness(workspace).verdict == verdict
+
+
+def test_one_labelled_line_may_hold_two_fields(learned):
+    catalogue = Catalogue(labels=["Imprint", "Box", "Shelf", "Remark"])
+    for item in catalogue.items:
+        item.maker, item.year = f"{item.maker}, {item.year}", item.code[3:]
+    workspace = learned(catalogue.pages())
+    rows = [[SITE + catalogue.address(n)[1:], *item.maker.split(", ")] for n, item in enumerate(catalogue.items)]
+    taught(workspace, as_csv([["url", "publisher", "date"], *rows[:2]]))
+    found = [[one.url, *stated(one, "publisher"), *stated(one, "date")] for one in published_items(workspace)]
+    assert found == rows

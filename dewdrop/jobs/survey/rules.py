@@ -32,13 +32,16 @@ def give_plan(workspace: Workspace, text: str, name: str, who: str = "") -> bool
     given, current, rules = from_toml(text, name), workspace.plans.plan(), workspace.plans.rules()
     changed = [one for one in given.templates if one != current.named(one.name)]
     templates = [_ruled(one, current.named(one.name), rules.named(one.name)) for one in changed]
-    # An option or the Fields screen may change these two again, so they are settings and no lesson.
+    # An option or the Fields screen may have set these, and overrules every lesson, so the file takes their place.
     before, settings = workspace.plans.settings(), workspace.plans.settings()
-    settings.item_pattern, settings.labels = given.item_pattern or settings.item_pattern, settings.labels | given.labels
+    pattern = given.item_pattern if given.item_pattern != rules.item_pattern else ""
+    labels = {label: term for label, term in given.labels.items() if rules.labels.get(label) != term}
+    settings.item_pattern = "" if pattern else settings.item_pattern
+    settings.labels = {label: term for label, term in settings.labels.items() if label not in labels}
     workspace.plans.put_settings(settings)
     is_known = digest(text) == workspace.state.get(PLAN, "given") and all(rules.named(one.name) for one in templates)
     workspace.state.put(PLAN, "given", digest(text))
-    lesson = Plan(size=given.size, templates=[] if is_known else templates)
+    lesson = Plan(item_pattern=pattern, labels=labels, size=given.size, templates=[] if is_known else templates)
     return Curation(workspace, who).teach(lesson, f"Gave the plan {PurePath(name).name}") or settings != before
 
 

@@ -21,7 +21,7 @@ from dewdrop.learn.selectors import locate
 from dewdrop.learn.slots import find_slots
 from dewdrop.learn.study import entry_samples
 from dewdrop.metadata.columns import STATED_COLUMNS
-from dewdrop.metadata.labels import read_label
+from dewdrop.metadata.labels import label_key, read_label
 from dewdrop.plan.apply import picture_address
 from dewdrop.plan.model import Entries, Origin, Plan, Slot, Template, TemplateKind, name_for
 from dewdrop.plan.recognition import paths_of, recognise, target_of
@@ -105,7 +105,9 @@ class Teacher:
         self._plan, self._survey = pages.workspace.plans.plan(), pages.workspace.plans.survey()
 
     def template_of(self, stored: Stored) -> Template:
-        found = recognise(self._plan, stored.url, paths_of(stored.document))
+        # Pages that were named one by one have nothing else in common.
+        whole = [one for one in self._plan.templates if one.paths or one.addresses or len(one.pages) == 1]
+        found = recognise(Plan(templates=whole), stored.url, paths_of(stored.document))
         return found or replace(
             one_by_one(stored.url, TemplateKind.PAGE), name=f"pages at {target_of(stored.url)}", origin=Origin.TAUGHT
         )
@@ -230,13 +232,10 @@ def term_of(column: str) -> str:
 def named_slot(slot: Slot, column: str) -> Slot:
     """A column of records.csv keeps the site's own label, and the narrower term that the table has for that."""
     is_stated = column in STATED_COLUMNS or column == "title"
-    label = (
-        slot.label
-        if is_stated and not slot.unlabelled
-        else column.replace("_", " ").capitalize()
-        if is_stated
-        else column
-    )
+    # One labelled line, such as an imprint, may hold several fields.
+    is_part = bool(slot.match) and label_key(slot.label) not in label_key(slot.match.replace("\\", ""))
+    keeps_label = is_stated and not slot.unlabelled and (not is_part or term_of(slot.label) == slot.term)
+    label = slot.label if keeps_label else column.replace("_", " ").capitalize() if is_stated else column
     narrower = (
         known.term if (known := read_label(label)) and known.term in STATED_COLUMNS.get(column, ()) else slot.term
     )
