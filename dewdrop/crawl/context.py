@@ -18,6 +18,7 @@ from dewdrop.jobs.running import running
 from dewdrop.jobs.survey.hashes import rehash
 from dewdrop.jobs.survey.rules import remember_rules
 from dewdrop.model import Progress, no_progress
+from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.options.spider import SpiderOptions
 from dewdrop.store.workspace import Workspace
 from dewdrop.workers import Workers, cores
@@ -52,7 +53,7 @@ class CrawlContext:
             workspace = Workspace(options.folder(), create=options.creates_workspace(), database=options.database)
             self.workspace = held.enter_context(workspace)
             self.job = held.enter_context(running(workspace, name, progress, shared))
-            remember_rules(workspace, options)
+            remember_rules(workspace, options.part(AnalysisOptions))
             rehash(workspace)
             self._held = held.pop_all()
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _LIBRARY = files(__package__).joinpath("controls.js").read_text(encoding="utf-8")
 
 
-class Control(Struct, frozen=True):
+class LiveControl(Struct, frozen=True):
     """Something that a visitor can press, choose, hover over, scroll or work with a key."""
 
     id: str
@@ -51,7 +51,7 @@ class Shown(Struct):
     pictures: list[str] = []
     links: dict[str, str] = {}
     """Each with its text."""
-    controls: list[Control] = []
+    controls: list[LiveControl] = []
     addresses: list[str] = []
     """Where scripts have sent the tab since the last act."""
 
@@ -91,7 +91,7 @@ class Controls:
         # Playwright's own encoding of a large result is many times slower.
         return json.decode(await self.tab.live.evaluate("JSON.stringify(dewdropControls.look())"), type=Shown)
 
-    async def act(self, controls: list[Control], only_for_address: bool, may_press_button: bool) -> list[Outcome]:
+    async def act(self, controls: list[LiveControl], only_for_address: bool, may_press_button: bool) -> list[Outcome]:
         """Act on each of these, which the last look showed, until one stirs the page."""
         arguments = [[control.id for control in controls], only_for_address, may_press_button]
         return convert(await self.tab.live.evaluate("all => dewdropControls.act(...all)", arguments), list[Outcome])

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import NamedTuple
 
-from dewdrop.crawl.controls import Control, Outcome, Shown
-from dewdrop.crawl.findings import Findings
+from dewdrop.crawl.controls import LiveControl, Outcome, Shown
+from dewdrop.crawl.findings import ControlFindings
 from dewdrop.crawl.harm import LIST_ENTRIES, is_harmful_label
 from dewdrop.crawl.visit import Visit
 
@@ -44,11 +44,11 @@ class Kind:
     """It gives an address, and nothing that the page at that address would not."""
 
 
-Path = tuple[Control, ...]
+Path = tuple[LiveControl, ...]
 
 
 class Task(NamedTuple):
-    control: Control
+    control: LiveControl
     path: Path
     """The acts that lead from the page as it loads to where this one is wanted."""
     is_repeat: bool = False
@@ -59,10 +59,12 @@ class Task(NamedTuple):
 class Explorer:
     """It goes depth first. Where an act has taken away a control that is still to be tried, it loads the page again."""
 
-    def __init__(self, visit: Visit, findings: Findings, idle_pages: Counter[str], idle_anywhere: Counter[str]) -> None:
+    def __init__(
+        self, visit: Visit, findings: ControlFindings, idle_pages: Counter[str], idle_anywhere: Counter[str]
+    ) -> None:
         """The counts are of pages that brought nothing: like pages for each kind, and any for each very control."""
         self._idle_anywhere = idle_anywhere
-        self._tried: set[Control] = set()
+        self._tried: set[LiveControl] = set()
         self._visit, self._findings, self._idle_pages = visit, findings, idle_pages
         self._kinds: defaultdict[str, Kind] = defaultdict(Kind)
         self._tasks: list[Task] = []
@@ -133,7 +135,7 @@ class Explorer:
             tasks = [Task(one, ()) for one in sorted(new, key=lambda one: (not one.is_in_row, one.peers > FEW))]
         self._tasks += reversed(tasks)
 
-    def _again(self, control: Control) -> Control:
+    def _again(self, control: LiveControl) -> LiveControl:
         """A button may have a new label or cursor each time that it is drawn."""
         like = [other for other in self._shown.controls if other.kind == control.kind]
         if control.id in self._present or not like:
@@ -251,12 +253,12 @@ class Explorer:
         self._plan(task, (paid and may_repeat) or outcome.moved, has_new_list)
 
 
-def _may_extend_list(control: Control) -> bool:
+def _may_extend_list(control: LiveControl) -> bool:
     """Such a control is idle wherever the list is short, so it is tried on every page that is opened."""
     return control.is_taught or control.action == "scroll" or (control.beside >= LIST_ENTRIES and not control.is_guess)
 
 
-def _cost(control: Control, kind: Kind, outcome: Outcome) -> int:
+def _cost(control: LiveControl, kind: Kind, outcome: Outcome) -> int:
     if control.is_guess:
         return COST_OF_GUESS
     if not outcome.stirred:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from dewdrop.crawl.controls import Control, Shown, address_of
+from dewdrop.crawl.controls import LiveControl, Shown, address_of
 from dewdrop.crawl.harm import is_harmful_address, is_harmful_label
 from dewdrop.crawl.visit import Visit
 from dewdrop.model import Link
@@ -15,7 +15,7 @@ MAX_VIEWS_LENGTH = 30_000_000  # Characters of HTML for one page: 600 screens of
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
-class Findings:
+class ControlFindings:
     def __init__(self, visit: Visit, is_wanted: Callable[[str], bool], seen: set[str]) -> None:
         self.links: dict[str, Link] = {}
         self.views: list[str] = []
@@ -47,7 +47,7 @@ class Findings:
                 self.links.setdefault(url, Link(url, shown.links[found]))
         self.seen |= shown.entries
 
-    def follow(self, control: Control, addresses: Iterable[str]) -> bool:
+    def follow(self, control: LiveControl, addresses: Iterable[str]) -> bool:
         """Keep the addresses that a control went to, and say whether any is a new one on the site."""
         new = [url for url in map(address_of, addresses) if url and url not in self.links]
         page = self._visit.page.url
@@ -63,7 +63,7 @@ class Findings:
     def note_states(self, addresses: Iterable[str]) -> None:
         self.states += map(address_of, addresses)
 
-    async def take(self, control: Control, shown: Shown, is_trusted: bool) -> bool:
+    async def take(self, control: LiveControl, shown: Shown, is_trusted: bool) -> bool:
         """Keep what the page shows after an act, and say whether that holds new entries.
 
         Less will do from a control for each entry, or from one whose kind has paid and may be on its last page.
@@ -110,7 +110,7 @@ class Findings:
         self._last_view = shown.entries
         self._last_buttons = {control.label for control in shown.controls if control.peers == 1}
 
-    def _note(self, control: Control, paid: bool) -> bool:
+    def _note(self, control: LiveControl, paid: bool) -> bool:
         described = {"select": control.select, "action": control.action}
         self.paid_acts += paid
         if paid and described not in self.controls:

@@ -5,7 +5,7 @@ from enum import Enum
 from itertools import pairwise
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
-from dewdrop.crawl.controls import Control
+from dewdrop.crawl.controls import LiveControl
 from dewdrop.model import QueuedRequest
 
 COMMAND_WORDS = 4  # A longer label is a title or a sentence.
@@ -51,11 +51,11 @@ def is_command(label: str) -> bool:
     return len(words) <= COMMAND_WORDS and _names(words, _ACTS | _COMMANDS)
 
 
-def is_harmful_label(control: Control) -> bool:
+def is_harmful_label(control: LiveControl) -> bool:
     return not control.is_entry and is_command(control.label)
 
 
-def is_harmful_address(url: str, control: Control, page: str) -> bool:
+def is_harmful_address(url: str, control: LiveControl, page: str) -> bool:
     """A title, as in /posters/save-the-children, names no act, nor does what is in the page's own address."""
     parts, harmless = urlsplit(url), {*_words(page), *(_words(control.label) if control.is_entry else ())}
     steps = [_words(step.rpartition(".")[0] or step) for step in parts.path.split("/")]
@@ -71,7 +71,7 @@ def post_shape(request: QueuedRequest) -> tuple[str, ...]:
     return (urlsplit(request.url).path, *sorted(set(names)))
 
 
-def judge(request: QueuedRequest, control: Control, reading: set[tuple[str, ...]]) -> Verdict:
+def judge(request: QueuedRequest, control: LiveControl, reading: set[tuple[str, ...]]) -> Verdict:
     """`reading` holds the shapes of the POSTs that are known only to read, such as those with which the page loaded."""
     if is_harmful_label(control) or is_harmful_address(request.url, control, request.parent):
         return Verdict.HARMS

@@ -13,7 +13,7 @@ from msgspec import structs
 
 from dewdrop.crawl.browser import Browser
 from dewdrop.crawl.exploring import Explorer
-from dewdrop.crawl.findings import Findings
+from dewdrop.crawl.findings import ControlFindings
 from dewdrop.crawl.trials import Trials
 from dewdrop.crawl.visit import Visit
 from dewdrop.extract.html import decode
@@ -93,7 +93,7 @@ class Renderer:
         from dewdrop.crawl.tab import BrowserError
 
         visit = Visit(page, self._browser.open, self._download, self._is_wanted, taught)
-        findings = Findings(visit, self._is_wanted, self._seen_from.pop(page.url, set()))
+        findings = ControlFindings(visit, self._is_wanted, self._seen_from.pop(page.url, set()))
         failure, began = "", monotonic()
         try:
             async with asyncio.timeout(self._options.timeout) as limit:
@@ -123,7 +123,7 @@ class Renderer:
             self._seen_from |= dict.fromkeys(findings.states, findings.seen)
         return await self._join(page, plain, findings, reader)
 
-    async def _destination(self, visit: Visit, plain: Document, findings: Findings) -> str:
+    async def _destination(self, visit: Visit, plain: Document, findings: ControlFindings) -> str:
         """Where a page that is only a stub sends its visitor as it loads."""
         tab = visit.tab
         has_cookies = (tab.sent_to or tab.wants_reload) and await self._browser.keep_cookies(tab, visit.page)
@@ -132,7 +132,9 @@ class Renderer:
             return ""
         return tab.sent_to or (visit.page.url if has_cookies else "")
 
-    async def _join(self, page: Page, plain: Document, findings: Findings, reader: Reader) -> tuple[Document, bool]:
+    async def _join(
+        self, page: Page, plain: Document, findings: ControlFindings, reader: Reader
+    ) -> tuple[Document, bool]:
         body = findings.views[0].encode("utf-8-sig", errors="replace")
         rendered = await reader(Page(page.url, body, "text/html; charset=utf-8", headers=page.headers, rendered=True))
         before, after = self._contents(plain), self._contents(rendered)

@@ -5,7 +5,7 @@ from http import HTTPStatus
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from dewdrop.crawl.controls import Control, Controls, Outcome, Shown
+from dewdrop.crawl.controls import Controls, LiveControl, Outcome, Shown
 from dewdrop.crawl.harm import Verdict, is_command, judge, post_shape
 from dewdrop.crawl.outcomes import Refused, status_problem
 from dewdrop.crawl.requests import BROWSER
@@ -33,7 +33,7 @@ class Visit:
     ) -> None:
         self._taught = taught
         self.page, self._opener, self._download, self._is_wanted = page, opener, download, is_wanted
-        self.stopped: set[Control] = set()
+        self.stopped: set[LiveControl] = set()
         """Those whose request or address seemed harmful."""
         self.ways: dict[str, bool] = {}
         """As `Tab.ways_in` gives them, over every load."""
@@ -41,7 +41,7 @@ class Visit:
         """Seconds, for the server and for the delay."""
         self._doubts: dict[str, str] = {}
         self._controls: Controls | None = None
-        self._acting: Control | None = None
+        self._acting: LiveControl | None = None
         self._answers: dict[tuple[str, str], Page] = {}
         self._may_reuse = True
         self._reading: set[tuple[str, ...]] = set()
@@ -102,7 +102,7 @@ class Visit:
         assert self._controls
         return await self._controls.look()
 
-    async def act(self, control: Control, is_repeat: bool = False) -> tuple[Outcome, Shown | None]:
+    async def act(self, control: LiveControl, is_repeat: bool = False) -> tuple[Outcome, Shown | None]:
         """What the page shows afterwards is given only if that may have changed."""
         assert self._controls
         # A server may keep count itself, and answer the same request with the next rows.
@@ -130,7 +130,7 @@ class Visit:
             await self.load(page)
         return is_page
 
-    async def addresses(self, controls: list[Control]) -> list[Outcome]:
+    async def addresses(self, controls: list[LiveControl]) -> list[Outcome]:
         """Where each leads, up to the first that stirs the page."""
         assert self._controls
         self._acting, self._may_reuse = controls[0], True
@@ -141,7 +141,7 @@ class Visit:
             outcomes[-1].addresses = (await self.look()).addresses
         return outcomes
 
-    async def replay(self, path: Sequence[Control]) -> Shown:
+    async def replay(self, path: Sequence[LiveControl]) -> Shown:
         """Load the page again and repeat these acts. Their requests are answered from memory."""
         await self.load()
         shown = await self.look()

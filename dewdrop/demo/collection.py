@@ -42,7 +42,7 @@ _SUBJECTS = {
 _MEDIA = ("photograph", "engraving", "watercolour")
 
 
-class Picture(NamedTuple):
+class DemoPicture(NamedTuple):
     reference: str
     title: str
     medium: str
@@ -51,6 +51,6 @@ class Picture(NamedTuple):
 
 
 PICTURES = [
-    Picture(f"WC{101 + n}", f"{subject} at {place}", _MEDIA[n % 3], str(1860 + n * 7 % 50), _SUBJECTS[subject])
+    DemoPicture(f"WC{101 + n}", f"{subject} at {place}", _MEDIA[n % 3], str(1860 + n * 7 % 50), _SUBJECTS[subject])
     for n, (place, subject) in enumerate(product(_PLACES, _SUBJECTS))
 ]

@@ -15,7 +15,7 @@ from dewdrop.model import FoundBy, Reason, Record, now
 from dewdrop.store.completeness import Completeness, completeness
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Changes, Figures
-from dewdrop.store.findings import Copy, Findings, Noted, SharedTitles
+from dewdrop.store.findings import Copy, CrawlFindings, Noted, SharedTitles
 from dewdrop.store.searches import FormReport, Searches
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import Scope
@@ -50,7 +50,7 @@ class Way:
 
 
 @dataclass(frozen=True)
-class Group:
+class ReportGroup:
     """The addresses that share a reason: how many, and the first of them."""
 
     reason: Reason
@@ -71,8 +71,8 @@ class Report:
     """The first of the records that the latest refresh found new, changed and gone."""
     plot: Plot
     forms: list[FormReport]
-    broken: Group
-    skipped: list[Group]
+    broken: ReportGroup
+    skipped: list[ReportGroup]
     flawed_count: int
     flawed: list[Noted]
     copy_count: int
@@ -104,10 +104,10 @@ def subject_of(workspace: Workspace) -> str:
 
 
 def gather(workspace: Workspace) -> Report:
-    figures, findings = Figures(workspace.db), Findings(workspace.db)
+    figures, findings = Figures(workspace.db), CrawlFindings(workspace.db)
     by_source = figures.published_by("source")
     groups = {
-        reason: Group(reason, count, list(islice(findings.skipped(reason), min(count, SHOWN))))
+        reason: ReportGroup(reason, count, list(islice(findings.skipped(reason), min(count, SHOWN))))
         for reason, count in findings.skipped_counts().items()
     }
     return Report(
@@ -121,7 +121,7 @@ def gather(workspace: Workspace) -> Report:
         changed={way.title(): workspace.catalogue.some(numbers) for way, numbers in figures.changed(SHOWN).items()},
         plot=Plot.of(findings.curve(PLOT_POINTS)),
         forms=Searches(workspace.db).reports(),
-        broken=groups.pop(Reason.BROKEN, Group(Reason.BROKEN, 0, [])),
+        broken=groups.pop(Reason.BROKEN, ReportGroup(Reason.BROKEN, 0, [])),
         skipped=list(groups.values()),
         flawed_count=sum(figures.flagged().values()),
         flawed=list(islice(findings.flawed(), SHOWN)),
@@ -152,7 +152,7 @@ def page(report: Report) -> bytes:
 
 def skipped_table(workspace: Workspace) -> Iterator[bytes]:
     """CSV with a line for each address that gave no record, each duplicate and each record with a flaw."""
-    findings = Findings(workspace.db)
+    findings = CrawlFindings(workspace.db)
     rows = chain(
         [("address", "outcome", "reason", "explanation", "detail", "linked from")],
         ((x.url, "no record", x.reason.value, x.reason.explanation, x.detail, x.parent) for x in findings.skipped()),

@@ -5,14 +5,14 @@ import sys
 import msgspec
 
 from dewdrop.jobs.analysis.duplicates import DuplicatesTest, sample_duplicates
-from dewdrop.jobs.processes import Slot
+from dewdrop.jobs.processes import JobSlot
 from dewdrop.store.workspace import Workspace
 
 
 class DuplicatesTrial:
     def __init__(self, workspace: Workspace) -> None:
         self._folder = workspace.folder
-        self.slot = Slot(workspace.folder, "duplicates")
+        self.slot = JobSlot(workspace.folder, "duplicates")
 
     def start(self, similarity: float) -> None:
         self.slot.start("duplicates", [str(self._folder), f"{similarity:g}"], module=__name__)

@@ -61,7 +61,7 @@ def last_lines(path: Path) -> list[str]:
     return lines[1:] if start else lines
 
 
-class Slot:
+class JobSlot:
     """Runs one named background process at a time. Its details are on disk, so any other process can watch it."""
 
     def __init__(self, workspace: Path, name: str) -> None:

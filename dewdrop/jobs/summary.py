@@ -10,7 +10,7 @@ from dewdrop.model import Doubt, Evidence, FoundBy, Gap, Reason, RequestState
 from dewdrop.store.completeness import completeness
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Changes, Figures
-from dewdrop.store.findings import Findings
+from dewdrop.store.findings import CrawlFindings
 from dewdrop.store.jobs import Job
 from dewdrop.store.searches import FormReport, Searches
 from dewdrop.store.workspace import Workspace
@@ -78,7 +78,7 @@ class Summary(Struct):
 
 def summarise(workspace: Workspace) -> Summary:
     figures, job = Figures(workspace.db), workspace.jobs.latest()
-    states, reasons = workspace.queue.tally(), Findings(workspace.db).skipped_counts()
+    states, reasons = workspace.queue.tally(), CrawlFindings(workspace.db).skipped_counts()
     state: str = job.status if job else "done"
     folders = sorted(workspace.discovery.glob("[!.]*/"))
     reach = completeness(workspace)

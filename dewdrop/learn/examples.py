@@ -24,7 +24,7 @@ SEPARATORS = (";", ",", "|", "/", " and ", " & ", " · ", " - ")
 BY_POSITION, BY_ATTRIBUTE, IN_HEAD, REFINED, KEEPS_MARKS, FILLS_BLANK = 0.1, 0.03, 0.08, 0.02, 0.05, 0.15
 
 
-class Wanted(NamedTuple):
+class ExampleValues(NamedTuple):
     """One example's values in one column. With none, its page should have none."""
 
     page: Sample
@@ -71,7 +71,7 @@ def _with_like(page: Sample, holder: Element, values: Sequence[str]) -> list[Ele
     return list(dict.fromkeys([holder, *others]))
 
 
-def _places(filled: Sequence[Wanted], learned: Sequence[Slot]) -> Iterator[Slot]:
+def _places(filled: Sequence[ExampleValues], learned: Sequence[Slot]) -> Iterator[Slot]:
     """Where the values may stand, whatever part of it they are."""
     yield from (own := [slot for slot in learned if not (slot.labels or slot.omit)])
     found = [
@@ -103,7 +103,7 @@ def _places(filled: Sequence[Wanted], learned: Sequence[Slot]) -> Iterator[Slot]
     yield from (Slot(select=xpath, unlabelled=True) for xpath in _tags_with(filled[0].page, filled[0].values[0]))
 
 
-def _forms(place: Slot, filled: Sequence[Wanted], term: str) -> Iterator[Slot]:
+def _forms(place: Slot, filled: Sequence[ExampleValues], term: str) -> Iterator[Slot]:
     """A place as it is, and then each line or part of it that may be meant."""
     yield (place := replace(place, term=term))
     whole = replace(place, line=0, join=False, match=place.match if not place.unlabelled else "")
@@ -130,7 +130,7 @@ def _parts(place: Slot, values: Sequence[str], line: str) -> Iterator[Slot]:
         yield from (replace(place, match=pattern, split=mark) for mark in ("", *(SEPARATORS if is_run else ())))
 
 
-def _fit(slot: Slot, wanted: Wanted) -> int:
+def _fit(slot: Slot, wanted: ExampleValues) -> int:
     """2 if it gives just these values, 1 if it gives their words parted otherwise, and else 0."""
     nodes = select(wanted.page.root, slot.select)
     if nodes and not any(map(wanted.is_at, nodes)):
@@ -140,13 +140,13 @@ def _fit(slot: Slot, wanted: Wanted) -> int:
     return 2 if sorted(got) == sorted(asked) else int("".join(got) == "".join(asked))
 
 
-def _has_other_marks(slot: Slot, wanted: Wanted) -> bool:
+def _has_other_marks(slot: Slot, wanted: ExampleValues) -> bool:
     """Whether it gives quotes or brackets round a value that the person left out."""
     pairs = zip(slot_values(wanted.page.root, slot), wanted.values, strict=False)
     return any(asked[0].isalnum() and not got.text[0].isalnum() for got, asked in pairs if asked and got.text)
 
 
-def _cost(slot: Slot, wanted: Sequence[Wanted]) -> float:
+def _cost(slot: Slot, wanted: Sequence[ExampleValues]) -> float:
     return (
         BY_POSITION * (slot.select.count("count(") + bool(slot.line) / 2)
         + BY_ATTRIBUTE * slot.unlabelled
@@ -165,7 +165,7 @@ def doubt_of(text: str, examples: Sequence[str]) -> float:
     return max(min(1.0, excess - 1 if excess > 1 else excess / 10), 0.5 * any(not test(text) for test in kinds[:1]))
 
 
-def _merit(slot: Slot, wanted: Sequence[Wanted], pages: Sequence[Sample]) -> float:
+def _merit(slot: Slot, wanted: Sequence[ExampleValues], pages: Sequence[Sample]) -> float:
     column, examples = Column(slot, pages), [" ".join(one.values) for one in wanted if one.values]
     # A label may be rare. But where it stands, the slot should give a value.
     tried = len(pages) if slot.unlabelled else sum(bool(select(page.root, slot.select)) for page in pages)
@@ -178,7 +178,7 @@ def _merit(slot: Slot, wanted: Sequence[Wanted], pages: Sequence[Sample]) -> flo
     return (1 if is_whole or not tried else sureness) - _cost(slot, wanted) - crowded / 4 - is_constant / 2
 
 
-def _fitting(wanted: Sequence[Wanted], learned: Sequence[Slot], term: str) -> Iterator[Slot]:
+def _fitting(wanted: Sequence[ExampleValues], learned: Sequence[Slot], term: str) -> Iterator[Slot]:
     filled, seen = [one for one in wanted if one.values], set()
     for place in _places(filled, learned):
         if (key := (place.select, place.line, place.match)) not in seen:
@@ -187,7 +187,9 @@ def _fitting(wanted: Sequence[Wanted], learned: Sequence[Slot], term: str) -> It
             yield from islice(fits, MAX_PLACES)
 
 
-def find_slot(wanted: Sequence[Wanted], learned: Sequence[Slot], pages: Sequence[Sample], term: str) -> list[Slot]:
+def find_slot(
+    wanted: Sequence[ExampleValues], learned: Sequence[Slot], pages: Sequence[Sample], term: str
+) -> list[Slot]:
     """One slot if one fits every example, or one for each form that the template has. None if they disagree."""
     if found := sorted(_fitting(wanted, learned, term), key=lambda slot: _cost(slot, wanted))[:MAX_COMPARED]:
         return [max(found, key=lambda slot: _merit(slot, wanted, pages))]

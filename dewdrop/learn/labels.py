@@ -23,7 +23,7 @@ _MARKED = HEADINGS | {"dt", "th", "b", "strong", "label", "legend", "caption", "
 _INLINE = re.compile(rf"([^\W\d][^:：]{{0,{MAX_LABEL}}}?) ?(?::\s|：|:$)")
 
 
-class Candidate(NamedTuple):
+class LabelCandidate(NamedTuple):
     page: Sample
     element: Element
     text: str
@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
 class Place:
     """Where a template puts one label, or several."""
 
-    candidates: list[Candidate] = field(default_factory=list)
+    candidates: list[LabelCandidate] = field(default_factory=list)
     is_alternate: bool = False
     """Its labels and their values are elements of the same kind, which take turns."""
 
@@ -46,7 +46,7 @@ class Labelled:
     labels: list[Element] = field(default_factory=list)
 
 
-def _candidates(page: Sample) -> Iterator[Candidate]:
+def _candidates(page: Sample) -> Iterator[LabelCandidate]:
     """Each short text that has an element to itself and opens a line, or ends in a colon."""
     for line in page.lines:
         holder = line.holder
@@ -62,7 +62,7 @@ def _candidates(page: Sample) -> Iterator[Candidate]:
                 outer = [*same][-1:]
                 element = outer[0].getparent() if outer else owner
                 if element.tag != "body":
-                    yield Candidate(page, element, text_of(element))
+                    yield LabelCandidate(page, element, text_of(element))
 
 
 def _holds_only(element: Element) -> bool:
@@ -102,7 +102,7 @@ def _places(pages: Sequence[Sample], taken: set[Element]) -> list[Place]:
     return list(places.values())
 
 
-def _is_marked(found: Candidate) -> bool:
+def _is_marked(found: LabelCandidate) -> bool:
     element = found.element
     is_bold = any(text_of(bold).strip(" :") == found.text.strip(" :") for bold in element.iter("b", "strong"))
     return element.tag in _MARKED or found.text[-1] in ":：" or is_bold
@@ -178,7 +178,7 @@ def _outer(label: Element) -> Element:
 def _heads_prose(place: Place, labels: set[Element]) -> bool:
     """Whether its labels are run-in headings, as "Methods:" is, within the value of another label."""
 
-    def is_inside(found: Candidate) -> bool:
+    def is_inside(found: LabelCandidate) -> bool:
         holders = ancestry(found.element)[1:3]
         return any(one in labels for holder in holders for one in holder.itersiblings(*_MARKED, preceding=True))
 
@@ -194,7 +194,9 @@ def _region(label: Element, labels: set[Element], holders: set[Element]) -> tupl
     return region, (region[-1] if region else label).getnext() is not None
 
 
-def _value_path(found: list[Candidate], own: str, regions: list[list[Element]], is_alternate: bool, text: str) -> str:
+def _value_path(
+    found: list[LabelCandidate], own: str, regions: list[list[Element]], is_alternate: bool, text: str
+) -> str:
     """From a label to its values. `text` is the XPath for the label's own words."""
     since = f"[preceding-sibling::{own}[1][normalize-space()={text}]][not(self::{own})]"
     worded = [[one for one in region if has_words(text_of(one)) or one.tag in ("dd", "td")] for region in regions]
@@ -228,11 +230,11 @@ def _slots_of(place: Place, texts: set[str], labels: set[Element], holders: set[
     if own == "*":
         return
     start = f"//{test_for([one.element.getparent() for one in found], by_id=False)}/{own}"
-    by_text: dict[str, list[Candidate]] = defaultdict(list)
+    by_text: dict[str, list[LabelCandidate]] = defaultdict(list)
     for one in found:
         by_text[one.text].append(one)
 
-    def path(some: list[Candidate], text: str) -> str:
+    def path(some: list[LabelCandidate], text: str) -> str:
         return _value_path(some, own, [regions[one.element][0] for one in some], place.is_alternate, text)
 
     for text, some in by_text.items():

@@ -78,10 +78,16 @@ class Options(BaseModel):
                 raise UsageError(f"{label} is missing.") from None
             raise UsageError(f"{label} cannot be {fault['input']!r}: {message}." if name else f"{message}.") from None
 
+    def redefined(self) -> dict[str, type["Options"]]:
+        """The names that two groups use, each with the group whose meaning holds."""
+        return {}
+
     def part(self, group: type[Part]) -> Part:
-        """Just one of the groups that these options combine."""
-        chosen = self.model_fields_set & set(group.model_fields)
-        return cast(Part, group.model_construct(chosen, **{name: getattr(self, name) for name in group.model_fields}))
+        """Just one of the groups that these options combine. One that another group has redefined is left out."""
+        owners = self.redefined()
+        names = {name for name in group.model_fields if issubclass(group, owners.get(name, group))}
+        chosen = self.model_fields_set & names
+        return cast(Part, group.model_construct(chosen, **{name: getattr(self, name) for name in names}))
 
     def given(self) -> dict[str, Any]:
         """The values that the user chose, as JSON."""

@@ -119,3 +119,6 @@ class SemwebOptions(SlugOptions, SpiderOptions):
 
     def creates_workspace(self) -> bool:
         return bool(self.url or self.plan or self.config)
+
+    def redefined(self) -> dict[str, type[Options]]:
+        return {"plan": SlugOptions}

@@ -26,11 +26,11 @@ def name_for(kind: TemplateKind, has_entries: bool, where: str) -> str:
     return f"{'entries' if has_entries else plurals.get(kind, f'{kind}s')} at {where}"
 
 
-class Rule(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class PlanPart(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     pass
 
 
-class Slot(Rule, kw_only=True):
+class Slot(PlanPart, kw_only=True):
     """A place in a template whose content varies, and the field that it holds."""
 
     label: str = ""
@@ -56,7 +56,7 @@ class Slot(Rule, kw_only=True):
     origin: Origin = Origin.LEARNED
 
 
-class Entries(Rule, kw_only=True):
+class Entries(PlanPart, kw_only=True):
     """Where the entries of a list stand."""
 
     select: str
@@ -65,7 +65,7 @@ class Entries(Rule, kw_only=True):
     """The tags of the elements after it that belong to the entry. `#text` stands for the text between them."""
 
 
-class Control(Rule, kw_only=True):
+class PlannedControl(PlanPart, kw_only=True):
     """Something that leads to more items when a visitor acts on it."""
 
     select: str
@@ -73,7 +73,7 @@ class Control(Rule, kw_only=True):
     action: str = "press"
 
 
-class Template(Rule, kw_only=True):
+class Template(PlanPart, kw_only=True):
     """Pages that the same code printed."""
 
     name: str
@@ -94,11 +94,11 @@ class Template(Rule, kw_only=True):
     """XPath of an item's own pictures."""
     ignored_tags: list[str] = []
     """Meta tags that say nothing of the item."""
-    controls: list[Control] = field(default_factory=list, name="control")
+    controls: list[PlannedControl] = field(default_factory=list, name="control")
     fields: list[Slot] = field(default_factory=list, name="field")
 
 
-class Plan(Rule, kw_only=True):
+class Plan(PlanPart, kw_only=True):
     item_pattern: str = ""
     """If given, the addresses that hold it are items, and no others."""
     size: int = 0

@@ -10,7 +10,7 @@ from dewdrop.model import Coverage, Doubt, Evidence, EvidenceKind, Gap, Reason, 
 from dewdrop.store.catalogue import UNPUBLISHED_NUMBERS
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Figures
-from dewdrop.store.findings import Findings
+from dewdrop.store.findings import CrawlFindings
 from dewdrop.store.schema import HAS_REASON, IS_FLAWED, crawls, records, requests
 from dewdrop.store.workspace import Workspace
 
@@ -96,7 +96,7 @@ def _left(workspace: Workspace) -> Iterator[Gap]:
 
 def _marked_noindex(workspace: Workspace) -> Iterator[Gap]:
     """Many sites mark their lists so. When most of one is marked, its records are too."""
-    count = Findings(workspace.db).skipped_counts().get(Reason.NOINDEX, 0)
+    count = CrawlFindings(workspace.db).skipped_counts().get(Reason.NOINDEX, 0)
     if count > workspace.catalogue.count():
         example = Figures(workspace.db).example(Reason.NOINDEX)
         yield Gap(Reason.NOINDEX.value, count, example, _OWNER, "pages gave no record, as they are marked noindex")

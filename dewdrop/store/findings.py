@@ -46,7 +46,7 @@ class SharedTitles(NamedTuple):
     pages: int
 
 
-class Findings:
+class CrawlFindings:
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from time import monotonic
 
 from dewdrop.errors import DewdropError
-from dewdrop.jobs.processes import Slot
+from dewdrop.jobs.processes import JobSlot
 from dewdrop.sources.listings.schedule import Schedule
 from dewdrop.store.search import Search
 from dewdrop.store.targets import Targets
@@ -26,7 +26,7 @@ class Collection:
         self.workspace = workspace
         workspace.db.remember_answers()
         self.name = workspace.folder.name.removeprefix(PREFIX)
-        self.job = Slot(workspace.folder, "job")
+        self.job = JobSlot(workspace.folder, "job")
         self.schedule = Schedule(workspace, self.job)
         self.editing = threading.Lock()
         self.search = Search(workspace.db, workspace.catalogue)

@@ -7,6 +7,7 @@ from lxml import etree
 from msgspec import structs
 
 from dewdrop.jobs.export import export
+from dewdrop.metadata.stated import fields_of_metadata
 from dewdrop.model import Analysis, Correction, Entities, FoundBy, Meta
 from dewdrop.options.export import ExportOptions
 from tests.support.programs import shared
@@ -21,6 +22,7 @@ PUBLISHED = [LETTER, SCAN, ROW, NASTY, FOREIGN]
 
 def analyse(workspace, number, document, slug="", **fields):
     fields = {"language": "en", "friendly_path": f"discover/{number}/{slug}" if slug else "", **fields}
+    fields.setdefault("fields", fields_of_metadata([*document.metadata, *fields.get("metadata", ())]))
     workspace.records.put_analyses({number: Analysis(document.title, document.text, **fields)})
 
 

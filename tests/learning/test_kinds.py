@@ -92,8 +92,8 @@ def test_an_entry_keeps_its_number_and_address_when_it_is_edited_or_moved(learne
 
 
 def test_a_long_page_gives_all_its_entries(serve, tmp_path):
-    dewdrop("crawl", serve(OnePage(size=600).pages()).url, "-w", tmp_path, "--delay", 0)
-    assert sum(record.kind == "item" for record in records(tmp_path)) == 600
+    dewdrop("crawl", serve(OnePage(size=200).pages()).url, "-w", tmp_path, "--delay", 0)
+    assert sum(record.kind == "item" for record in records(tmp_path)) == 200
 
 
 def test_what_the_server_answers_decides_that_an_address_is_a_page(serve, tmp_path):

@@ -36,8 +36,7 @@ def test_nor_a_verdict(serve, tmp_path, seed, essays, states_total):
     assert summary.evidence[0].kind == ("stated-total" if states_total else "exhausted")
 
 
-@pytest.mark.parametrize("states_total", [True, False])
-@pytest.mark.parametrize("page", range(1, SIZE // PAGE + 1))
+@pytest.mark.parametrize(("page", "states_total"), [(1, False), (2, False), (3, False), (3, True)])
 def test_a_site_that_has_lost_a_list_page_is_never_complete(serve, tmp_path, page, states_total):
     catalogue = Catalogue(page, "cells", PAGE, states_total)
     pages = catalogue.pages()

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from dewdrop.jobs.processes import Launch, Slot
+from dewdrop.jobs.processes import JobSlot, Launch
 from tests.support.programs import program
 from tests.web.user import QUIET, User
 
@@ -15,7 +15,7 @@ def commands(monkeypatch):
         started.append(list(arguments))
         return Launch(0, list(arguments), purpose, 0)
 
-    monkeypatch.setattr(Slot, "start", start)
+    monkeypatch.setattr(JobSlot, "start", start)
     return started
 
 
@@ -31,5 +31,5 @@ def user(browser, tmp_path):
     yield user
     user.page.close()
     for folder in tmp_path.glob("*/.processes"):
-        Slot(folder.parent, "job").stop()
+        JobSlot(folder.parent, "job").stop()
     assert not user.errors

@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from dewdrop.jobs.processes import Slot
+from dewdrop.jobs.processes import JobSlot
 from dewdrop.store.accounts import Accounts
 from dewdrop.store.targets import Targets
 from tests.support.programs import free_port, wait_until
@@ -127,7 +127,7 @@ def test_a_curator_signs_in_and_sets_up_a_target_that_then_runs_by_itself(user, 
         user.press("Save")
         wait_until(lambda: (stored := Targets(workspace).get("Papers")) and stored.last_run)
         assert Targets(workspace).get("Papers").records == 4
-        Slot(workspace.folder, "job").stop(wait=True)
+        JobSlot(workspace.folder, "job").stop(wait=True)
         user.page.locator("section:has-text('Working well') button:has-text('Harvest now'):enabled").wait_for()
         user.check("Working well")
         user.press("Password", "link")

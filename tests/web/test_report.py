@@ -7,7 +7,7 @@ from dewdrop.errors import DewdropError
 from dewdrop.export import report
 from dewdrop.jobs.report import write_report
 from dewdrop.model import FoundBy, Problem, QueuedRequest, Reason
-from dewdrop.store.findings import Findings
+from dewdrop.store.findings import CrawlFindings
 from dewdrop.store.pages import Fetch
 from dewdrop.store.searches import FormReport, Searches
 from tests.support.stored import SITE, store, text_document
@@ -55,7 +55,7 @@ def test_the_report_tells_what_was_hidden_broken_repeated_and_skipped(any_worksp
         ("bad-address", "'=1+1<script>"),
         ("duplicate", SITE),
     ]
-    assert Findings(workspace.db).curve(2) == [(0, 0), (4, 4), (8, 5)]
+    assert CrawlFindings(workspace.db).curve(2) == [(0, 0), (4, 4), (8, 5)]
     assert visitor(workspace).get("/skipped.csv").data == (workspace.folder / "skipped.csv").read_bytes()
 
 

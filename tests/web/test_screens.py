@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from dewdrop.jobs.processes import Slot
+from dewdrop.jobs.processes import JobSlot
 from dewdrop.model import now
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.options.crawl import CrawlOptions
@@ -125,7 +125,7 @@ def test_the_analyser_turns_off_what_is_unticked(workspace, commands):
 
 
 def test_a_process_that_dies_before_it_begins_says_why(workspace):
-    slot = Slot(workspace.folder, "job")
+    slot = JobSlot(workspace.folder, "job")
     slot.start("crawl", ["crawl", "--no-such-flag"])
     wait_until(lambda: not slot.running)
     said = visitor(workspace).words("/")
@@ -134,7 +134,7 @@ def test_a_process_that_dies_before_it_begins_says_why(workspace):
 
 
 def test_a_reused_process_number_is_neither_running_nor_stopped(workspace):
-    slot = Slot(workspace.folder, "job")
+    slot = JobSlot(workspace.folder, "job")
     launch = slot.start("crawl", ["60"], module="this")
     wait_until(lambda: not slot.running)
     record = workspace.folder / ".processes/job.json"

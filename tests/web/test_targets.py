@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dewdrop.jobs.processes import Slot
+from dewdrop.jobs.processes import JobSlot
 from dewdrop.model import now
 from dewdrop.options.targets import Target
 from dewdrop.sources.listings.schedule import Schedule
@@ -69,7 +69,7 @@ def test_an_institution_cannot_run_even_a_curators_target_on_a_private_network(w
     site = serve({})
     targets.put(Target.of({"name": "Inside", "url": site.url, "institution": "North College"}))
     north.send("/targets/harvest", target="Inside")
-    wait_until(lambda: not Slot(workspace.folder, "job").running)
+    wait_until(lambda: not JobSlot(workspace.folder, "job").running)
     assert (targets.get("Inside").status, site.hits) == (Status.FAILED, [])
     assert "private network" in north.words("/targets")
 
@@ -95,7 +95,7 @@ def test_the_list_shows_how_each_target_stands(workspace, targets):
 def test_due_targets_start_once_with_the_last_analysers_settings(workspace, targets, commands):
     workspace.state.put(WORKSPACE, "analysis_options", {"remove_duplicates": True, "similarity": 80.0})
     (workspace.discovery / "csv").mkdir(parents=True)
-    due = Schedule(workspace, Slot(workspace.folder, "job"))
+    due = Schedule(workspace, JobSlot(workspace.folder, "job"))
     with workspace.lock():
         due.tick()
     assert not commands

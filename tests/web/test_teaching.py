@@ -11,7 +11,7 @@ from dewdrop.jobs.running import running
 from dewdrop.jobs.survey.survey import STEP, survey
 from dewdrop.model import Correction, Doubt, FoundBy, now
 from dewdrop.options.analysis import AnalysisOptions
-from dewdrop.plan.model import Control, Plan
+from dewdrop.plan.model import Plan, PlannedControl
 from dewdrop.store.curation import Curation
 from dewdrop.store.workspace import Workspace
 from dewdrop.web import activity
@@ -82,7 +82,7 @@ def test_the_next_page_becomes_a_control_and_the_crawl_can_be_resumed(workspace,
     review = save_marks(client, mark(client, room["list"], "next", "Onward"))["next"]
     survey(workspace)
     (template,) = (one for one in workspace.plans.plan().templates if one.controls)
-    assert template.controls == [Control(select="//a[normalize-space()='Onward']", action="next")]
+    assert template.controls == [PlannedControl(select="//a[normalize-space()='Onward']", action="next")]
     assert template.kind == "list"
     client.send(client.page(review).css_first("form[action$=resume]").attributes["action"])
     assert commands[-1][-1] == SITE

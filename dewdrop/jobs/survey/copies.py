@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dewdrop import urls
 from dewdrop.extract.media import DESCRIBED_BY, is_document, named_type, picture_identity
 from dewdrop.jobs.survey.pages import SitePages
-from dewdrop.learn.merges import Merge, Shown, find_merges
+from dewdrop.learn.merges import Merge, Statement, find_merges
 from dewdrop.metadata.stated import letters
 from dewdrop.model import digest
 from dewdrop.plan.apply import Findings
@@ -20,10 +20,10 @@ def _hashes(texts: Iterable[str]) -> frozenset[int]:
     return frozenset(int(digest(text)[:15], 16) for text in texts if text)
 
 
-class Copies:
+class CopyFinder:
     def __init__(self, pages: SitePages, language: str) -> None:
         self._number_of, self._language = pages.number_of, language
-        self._shown: list[Shown] = []
+        self._shown: list[Statement] = []
 
     @property
     def showing_items(self) -> list[int]:
@@ -45,7 +45,7 @@ class Copies:
             values = [block.text for block in document.blocks if not block.linked]
         else:
             values = [stated.value for stated in findings.fields if stated.term != "title"]
-        shown = Shown(
+        shown = Statement(
             stored.number,
             stored.url,
             urls.family_of(stored.url),

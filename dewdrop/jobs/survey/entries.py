@@ -21,7 +21,7 @@ from dewdrop.store.workspace import Workspace
 
 
 @dataclass(eq=False)
-class Listed:
+class ListedEntry:
     """An entry, as read from the first page that has it."""
 
     url: str
@@ -36,9 +36,9 @@ class EntryRecords:
     def __init__(self, workspace: Workspace, broken: BrokenRules, is_guarded: bool) -> None:
         """If it `is_guarded`, the loss of most entries is a broken rule, and they stay."""
         self._workspace, self._broken, self._is_guarded = workspace, broken, is_guarded
-        self._listed: dict[str, Listed] = {}
+        self._listed: dict[str, ListedEntry] = {}
 
-    def add(self, page: Stored, template: Template, entries: Sequence[Entry]) -> list[Listed]:
+    def add(self, page: Stored, template: Template, entries: Sequence[Entry]) -> list[ListedEntry]:
         found = []
         for entry in entries:
             document = read_html(
@@ -50,7 +50,7 @@ class EntryRecords:
                 document.views, document.is_entry, document.needs_script = [entry.markup], True, False
                 document.language, document.robots_header = page.document.language, _robots(page.document)
                 url = f"{page.url}#{entry.anchor}" if entry.anchor and "#" not in page.url else page.url
-                self._listed[identity] = Listed(url, page.crawl, document, identity, findings)
+                self._listed[identity] = ListedEntry(url, page.crawl, document, identity, findings)
             found.append(self._listed[identity])
         return found
 

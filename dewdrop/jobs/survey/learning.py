@@ -12,7 +12,7 @@ from dewdrop.learn.samples import Sample
 from dewdrop.learn.site import Learned, assemble, learn_site
 from dewdrop.learn.templates import Outline
 from dewdrop.model import Doubt, FoundBy, Progress, no_progress
-from dewdrop.plan.model import Control, Entries, Origin, Plan
+from dewdrop.plan.model import Entries, Origin, Plan, PlannedControl
 from dewdrop.plan.recognition import paths_of
 from dewdrop.store.workspace import Workspace
 
@@ -79,7 +79,7 @@ def _note_controls(pages: SitePages, learned: list[Learned]) -> None:
         found = (control for page in one.group.pages for control in tried.get(page.number, ()))
         if one.template.origin == Origin.LEARNED:
             pairs = dict.fromkeys((control["select"], control["action"]) for control in found)
-            one.template.controls = [Control(select=select, action=action) for select, action in pairs]
+            one.template.controls = [PlannedControl(select=select, action=action) for select, action in pairs]
 
 
 def current_plan(workspace: Workspace) -> Plan:

@@ -5,7 +5,7 @@ from itertools import islice
 import msgspec
 
 from dewdrop.jobs.survey.broken_rules import BrokenRules
-from dewdrop.jobs.survey.copies import Copies
+from dewdrop.jobs.survey.copies import CopyFinder
 from dewdrop.jobs.survey.entries import EntryRecords
 from dewdrop.jobs.survey.evidence import Holdings
 from dewdrop.jobs.survey.hashes import rehash
@@ -57,7 +57,7 @@ class _Survey:
         )
         self._starts, self._failures = {page.number for page in starts}, list(learning.failures)
         self._holdings, self._broken = Holdings(pages, self._starts), BrokenRules(rules)
-        self._copies = Copies(pages, starts[0].language if starts else "")
+        self._copies = CopyFinder(pages, starts[0].language if starts else "")
         # Under the same rules, entries that a user has pointed out vanish only if the site has changed.
         is_guarded = self._workspace.plans.survey().rules == self._result.rules and any(
             one.entries for one in rules.templates

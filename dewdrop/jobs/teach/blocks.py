@@ -9,7 +9,7 @@ from dewdrop.jobs.teach.parts import group_around, holder_of
 from dewdrop.learn.example_entries import find_entries, rules_around
 from dewdrop.learn.samples import MOSTLY, Sample
 from dewdrop.learn.selectors import locate, says, test_for
-from dewdrop.plan.model import Control, Entries
+from dewdrop.plan.model import Entries, PlannedControl
 from dewdrop.plan.tree import Element, ancestry, elements, has_words, lines_of, text_of
 from dewdrop.plan.values import MAX_LABEL
 
@@ -55,15 +55,17 @@ def entries_without(page: Sample, part: str, rule: Entries | None) -> Entries:
     return narrower
 
 
-def control_at(page: Sample, part: str, action: str) -> Control:
+def control_at(page: Sample, part: str, action: str) -> PlannedControl:
     """A link to the next page changes its place from page to page, and so is known by its words if it can be."""
     holder = holder_of(page, part)
     control = next((one for one in ancestry(holder) if one.tag in _PRESSED), holder)
     words = text_of(control)
     if action == "next" and "next" in (control.get("rel") or "").split():
-        return Control(select=f"//{test_for([control]).partition('[')[0]}[contains(@rel, 'next')]", action=action)
+        return PlannedControl(
+            select=f"//{test_for([control]).partition('[')[0]}[contains(@rel, 'next')]", action=action
+        )
     if 0 < len(words) <= MAX_LABEL and not any(map(str.isdigit, words)):
         select = f"//{test_for([control])}{says(words)}"
         if control in elements(page.root, select):
-            return Control(select=select, action=action)
-    return Control(select=locate([(page.root, [control])]), action=action)
+            return PlannedControl(select=select, action=action)
+    return PlannedControl(select=locate([(page.root, [control])]), action=action)

@@ -14,7 +14,7 @@ from dewdrop.jobs.survey.pages import SitePages
 from dewdrop.jobs.teach.pages import page_of, view_with_values
 from dewdrop.jobs.teach.sheet import PICTURES, Example
 from dewdrop.learn.example_entries import find_entries
-from dewdrop.learn.examples import Wanted, doubt_of, find_slot
+from dewdrop.learn.examples import ExampleValues, doubt_of, find_slot
 from dewdrop.learn.parts import span_of
 from dewdrop.learn.samples import MIN_PAGES, Sample, Surroundings
 from dewdrop.learn.selectors import locate
@@ -174,7 +174,9 @@ class Teacher:
         for column in dict.fromkeys(
             column for example in examples for column, values in example.values.items() if values
         ):
-            wanted = [Wanted(page, example.values.get(column, [])) for page, example in zip(own, examples, strict=True)]
+            wanted = [
+                ExampleValues(page, example.values.get(column, [])) for page, example in zip(own, examples, strict=True)
+            ]
             if column == PICTURES:
                 taught.pictures = _pictures(wanted, examples)
                 continue
@@ -245,7 +247,11 @@ def named_slot(slot: Slot, column: str) -> Slot:
 
 
 def _disagreement(
-    column: str, wanted: Sequence[Wanted], examples: Sequence[Example], learned: Sequence[Slot], pages: Sequence[Sample]
+    column: str,
+    wanted: Sequence[ExampleValues],
+    examples: Sequence[Example],
+    learned: Sequence[Slot],
+    pages: Sequence[Sample],
 ) -> str:
     filled = [(one, example.where) for one, example in zip(wanted, examples, strict=True) if one.values]
     for at, (one, where) in enumerate(filled):
@@ -260,7 +266,7 @@ def _disagreement(
     return f"{filled[0][1]} to {filled[-1][1]} disagree: their {column} stands in different places. Check each."
 
 
-def _pictures(wanted: Sequence[Wanted], examples: Sequence[Example]) -> str:
+def _pictures(wanted: Sequence[ExampleValues], examples: Sequence[Example]) -> str:
     found = []
     for (page, values, _), example in zip(wanted, examples, strict=True):
         asked = {urls.resolve(page.url, value) for value in values}
@@ -276,7 +282,7 @@ def _pictures(wanted: Sequence[Wanted], examples: Sequence[Example]) -> str:
     return locate(found)
 
 
-def field_report(slots: Sequence[Slot], pages: Sequence[Sample], wanted: Sequence[Wanted]) -> FieldReport:
+def field_report(slots: Sequence[Slot], pages: Sequence[Sample], wanted: Sequence[ExampleValues]) -> FieldReport:
     examples = [" | ".join(one.values) for one in wanted if one.values]
     texts = [
         (page.url, " | ".join(value.text for slot in slots for value in slot_values(page.root, slot))) for page in pages

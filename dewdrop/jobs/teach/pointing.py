@@ -13,7 +13,7 @@ from dewdrop.jobs.teach.lesson import Teacher, named_slot, one_by_one, overrulin
 from dewdrop.jobs.teach.marks import Mark, Says
 from dewdrop.jobs.teach.outlines import parts_read, slots_on
 from dewdrop.jobs.teach.parts import cut_out, group_around, holder_of, numbered, texts_in
-from dewdrop.learn.examples import Wanted, find_slot, is_on_page
+from dewdrop.learn.examples import ExampleValues, find_slot, is_on_page
 from dewdrop.learn.samples import MIN_PAGES, Sample, Surroundings, within_budget
 from dewdrop.learn.selectors import locate
 from dewdrop.learn.slots import find_slots
@@ -138,12 +138,12 @@ class Draft:
 
     def _teach_fields(self) -> None:
         """In the order in which they were said. Marks for one field are examples of one rule."""
-        examples: dict[str, list[Wanted]] = defaultdict(list)
+        examples: dict[str, list[ExampleValues]] = defaultdict(list)
         taught: dict[str, list[Slot]] = {}
         for mark in self._saying(Says.FIELD, Says.NO_FIELD):
             if mark.says == Says.FIELD:
                 item = self.item_at(mark)
-                examples[mark.column].append(Wanted(item, mark.values, holder_of(item, mark.part)))
+                examples[mark.column].append(ExampleValues(item, mark.values, holder_of(item, mark.part)))
                 taught[mark.column] = self._slots(mark.column, examples[mark.column])
                 new = taught[mark.column]
             else:
@@ -152,7 +152,7 @@ class Draft:
             old = [slot for slot in self.taught.fields if label_key(slot.label) not in labels]
             self.taught.fields = [*(slot for slot in old if not (slot.term and slot.term == new[0].term)), *new]
 
-    def _slots(self, column: str, wanted: Sequence[Wanted]) -> list[Slot]:
+    def _slots(self, column: str, wanted: Sequence[ExampleValues]) -> list[Slot]:
         known = self.after().fields
         found = find_slot(wanted, known, self.tried[0], term_of(column))
         if not found:
@@ -211,7 +211,7 @@ def _is_less(part: Slot, whole: Slot) -> bool:
     return (part.line, part.match) != (whole.line, whole.match)
 
 
-def _failure(column: str, wanted: Sequence[Wanted]) -> str:
+def _failure(column: str, wanted: Sequence[ExampleValues]) -> str:
     page, values, _ = wanted[-1]
     if lacking := [value for value in values if not is_on_page(page, value)]:
         return (

@@ -18,21 +18,21 @@ SHOWN_ITEMS, DOUBTFUL_ITEMS, SHOWN_FIELDS = 6, 3, 4
 TITLE, PICTURES = "Title", "Pictures"
 
 
-class Change(NamedTuple):
+class ValueChange(NamedTuple):
     name: str
     value: str
     was: str
 
 
-class Item(NamedTuple):
+class PreviewItem(NamedTuple):
     number: int
     """Of its page."""
     title: str
-    changes: list[Change]
+    changes: list[ValueChange]
 
 
 @dataclass
-class Preview:
+class LessonPreview:
     template: Template
     pages: int
     tried_pages: int
@@ -42,7 +42,7 @@ class Preview:
     filled: dict[str, int] = field(default_factory=dict)
     """For each taught field, in how many of the items tried."""
     with_control: int | None = None
-    shown: list[Item] = field(default_factory=list)
+    shown: list[PreviewItem] = field(default_factory=list)
     """The least sure first."""
 
 
@@ -56,9 +56,9 @@ def read_fields(template: Template, item: Sample) -> dict[str, str]:
     return {name: text for name, some in values.items() if (text := SEPARATOR.join(some))}
 
 
-def preview(draft: Draft) -> Preview:
+def preview(draft: Draft) -> LessonPreview:
     after, pages = draft.after(), draft.shown | draft.others
-    result = Preview(after, draft.census.pages if draft.census else 1, len(pages))
+    result = LessonPreview(after, draft.census.pages if draft.census else 1, len(pages))
     if new := [control for control in draft.taught.controls if control not in draft.before.controls]:
         result.with_control = sum(any(elements(page.root, one.select) for one in new) for page in pages.values())
     if not draft.holds_items:
@@ -87,6 +87,6 @@ def preview(draft: Draft) -> Preview:
         moved = [name for name in old if name not in now and old[name] in now.values()]
         changed = [name for name in old | now if old.get(name) != now.get(name) and name not in moved]
         names = list(dict.fromkeys([*taught, *changed])) or [name for name in now if name != TITLE][:SHOWN_FIELDS]
-        changes = [Change(name, now.get(name, ""), old.get(name, "") if name in changed else "") for name in names]
-        result.shown.append(Item(numbers[item.url], now.get(TITLE, ""), changes))
+        changes = [ValueChange(name, now.get(name, ""), old.get(name, "") if name in changed else "") for name in names]
+        result.shown.append(PreviewItem(numbers[item.url], now.get(TITLE, ""), changes))
     return result

@@ -25,7 +25,7 @@ from dewdrop.model import (
 )
 from dewdrop.sources.forms.json_record import read_json_record
 from dewdrop.sources.forms.queries.words import distinct_words, record_words, words_in
-from dewdrop.sources.forms.results.layouts import ResultsContext, Template
+from dewdrop.sources.forms.results.layouts import ResultsContext, ResultsFrame
 from dewdrop.sources.forms.results.links import shape_of
 from dewdrop.sources.forms.results.page import Hit, read_results
 from dewdrop.sources.forms.search import FormSearch
@@ -169,7 +169,7 @@ class HitSource(TermsReadingSource):
     async def _still_lists(self, entry: KnownForm, page: Page, title: str) -> bool:
         """A row's "Select" may only mark it in the list."""
         context = ResultsContext(
-            action=page.url, votes=entry.profile.votes, template=entry.profile.template or Template()
+            action=page.url, votes=entry.profile.votes, template=entry.profile.template or ResultsFrame()
         )
         listing = await self.context.work(read_results, page, context)
         return any(hit.submission and hit.title == title for hit in listing.hits)

@@ -19,7 +19,7 @@ from dewdrop.sources.forms.queries.forecast import Forecast
 from dewdrop.sources.forms.queries.planner import Planner, WordSupply
 from dewdrop.sources.forms.queries.query import Query
 from dewdrop.sources.forms.results.guessed_paging import PagerTrials
-from dewdrop.sources.forms.results.layouts import LONG_LIST, ResultsContext, Template
+from dewdrop.sources.forms.results.layouts import LONG_LIST, ResultsContext, ResultsFrame
 from dewdrop.sources.forms.results.links import shape_of
 from dewdrop.sources.forms.results.page import Hit, ResultsPage
 from dewdrop.sources.forms.results.paging import Turn
@@ -280,7 +280,7 @@ class FormSearch:
             text=step.query.text,
             page_number=self._page_number + 1 if turning else 1,
             rows_before=self._rows_before if turning else 0,
-            template=self.profile.template or Template(),
+            template=self.profile.template or ResultsFrame(),
             votes=self.profile.votes,
             opens_rows=not self.profile.has_closed_rows,
             wants_template=step.purpose in (Purpose.FORM, Purpose.NOTHING) and not self.profile.has_seen_empty_page,

@@ -6,7 +6,7 @@ from dewdrop.sources.forms.json_search import JsonSearch
 from dewdrop.sources.forms.parsing import Form
 from dewdrop.sources.forms.queries.forecast import Forecast
 from dewdrop.sources.forms.queries.query import Query
-from dewdrop.sources.forms.results.layouts import Template
+from dewdrop.sources.forms.results.layouts import ResultsFrame
 from dewdrop.sources.forms.row_links import RowLinks
 from dewdrop.sources.forms.search_parameters import SearchParameters
 from dewdrop.sources.forms.submission import Submission
@@ -70,7 +70,7 @@ class FormState(Struct, kw_only=True):
     depth: int = 0
     """How many links lead from the start to the form's page."""
     in_browser: bool = False
-    template: Template | None = None
+    template: ResultsFrame | None = None
     has_seen_empty_page: bool = field(default=False, name="knows_nothing")
     """The site's page for "nothing found" has been seen."""
     idle_rows: str = ""

@@ -339,7 +339,10 @@ class LinkSource(GuardedSource):
         hints = result.request.hints_as(LinkHints)
         inside = (link for link in self.new_links(page, document) if link.url in self.scope)
         hints.adds, has_own_text = self._lists.judge(page.url, document, inside)
-        if not (hints.adds or has_own_text or self.workspace.records.number_of(self.key(page.url))):
+        # The plan may be wrong so early, and only a page that leads to items is surely a list.
+        live = self.context.live_plan
+        is_sure = len(document.views) <= 1 and any(live.expects_item(link.url) for link in document.links)
+        if is_sure and not (hints.adds or has_own_text or self.workspace.records.number_of(self.key(page.url))):
             result.no_record(Reason.LISTING, "it lists nothing new")
 
     def new_links(self, page: Page, document: Document) -> list[Link]:

@@ -3,7 +3,7 @@
 from time import monotonic
 
 from dewdrop.export.bundle import exported
-from dewdrop.jobs.processes import Slot, flags, profile
+from dewdrop.jobs.processes import JobSlot, flags, profile
 from dewdrop.options.base import choices
 from dewdrop.options.export import Format
 from dewdrop.store.state import WORKSPACE
@@ -16,7 +16,7 @@ PAUSE_SECONDS = 3600  # A target stays due if its run dies, and would otherwise 
 class Schedule:
     """Starts a workspace's harvests in a background process. The server calls `tick` now and then."""
 
-    def __init__(self, workspace: Workspace, slot: Slot) -> None:
+    def __init__(self, workspace: Workspace, slot: JobSlot) -> None:
         self._workspace, self._slot = workspace, slot
         self._tried: set[str] = set()
         self._tried_at = 0.0

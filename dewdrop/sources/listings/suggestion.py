@@ -30,7 +30,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z_-]*\d?")
 _DOWNLOAD_WORDS = ("bitstream", "download", "fulltext", "full text", "full-text", "volltext", "unduh", "pdf")
 
 
-class Sample(NamedTuple):
+class FetchedPage(NamedTuple):
     page: Page
     document: Document
 
@@ -46,7 +46,7 @@ def _shared(values_by_page: Sequence[set[str]]) -> set[str]:
     return {value for value, count in counts.items() if count > max(1, len(values_by_page) / 2)}
 
 
-def _template(samples: Sequence[Sample]) -> set[str]:
+def _template(samples: Sequence[FetchedPage]) -> set[str]:
     """The texts and addresses that most of the pages have."""
     documents = [sample.document for sample in samples]
     return _shared([{block.text for block in d.blocks} | {link.url for link in d.links} for d in documents])
@@ -56,7 +56,7 @@ def _own_blocks(document: Document, template: set[str]) -> list[Block]:
     return [block for block in document.blocks if block.text not in template and not in_boilerplate(block.place)]
 
 
-def are_listings(samples: Sequence[Sample], above: Sequence[Listing], target: Target) -> bool:
+def are_listings(samples: Sequence[FetchedPage], above: Sequence[Listing], target: Target) -> bool:
     """Whether most of these pages are chiefly a list of links that lead on."""
     template, known = _template(samples), {link.url for listing in above for link in listing.links}
     votes = 0
@@ -138,7 +138,7 @@ def _coverage(document: Document, blocks: Sequence[Block], links: Sequence[Link]
     return share - FILES_SHARE * bool(files and not files & urls)
 
 
-def box_settings(samples: Sequence[Sample]) -> dict[str, Any]:
+def box_settings(samples: Sequence[FetchedPage]) -> dict[str, Any]:
     """The smallest box that holds what is particular to every page, and the words that mark its files."""
     samples = [sample for sample in samples if sample.document.media_type == "text/html"]
     trees, template = [parse(sample.page) for sample in samples], _template(samples)

@@ -13,7 +13,7 @@ from dewdrop.options.targets import Target
 from dewdrop.sources.listings import suggestion
 from dewdrop.sources.listings.listing import Listing
 from dewdrop.sources.listings.source import ListingSource
-from dewdrop.sources.listings.suggestion import Sample
+from dewdrop.sources.listings.suggestion import FetchedPage
 from dewdrop.store.targets import SUGGESTION, StoredTarget
 
 MAX_DEPTH = 4
@@ -32,7 +32,7 @@ class SuggestionSource(ListingSource):
             self.failure = f"{page.url} asks crawlers not to follow its links. If it is yours, add --ignore-robots."
             return
         settings: dict[str, Any] = {}
-        notes, level = [], [Sample(page, document)]
+        notes, level = [], [FetchedPage(page, document)]
         for depth in range(1, MAX_DEPTH + 1):
             listings = [(sample.page.url, Listing(sample.page.url, sample.document, self.target)) for sample in level]
             entries = [self._entries_of(listing) for _, listing in listings]
@@ -65,7 +65,7 @@ class SuggestionSource(ListingSource):
         pattern = listing.main_pattern()
         return listing.entries(pattern) if pattern else []
 
-    async def _fetch(self, links: list[Link]) -> list[Sample]:
+    async def _fetch(self, links: list[Link]) -> list[FetchedPage]:
         samples = []
         for link in links:
             try:
@@ -73,7 +73,7 @@ class SuggestionSource(ListingSource):
             except Refused:
                 continue
             if not status_problem(page.status):
-                samples.append(Sample(page, await self.context.work(read, page)))
+                samples.append(FetchedPage(page, await self.context.work(read, page)))
         return samples
 
     def close(self) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from dewdrop.jobs.processes import Slot, flags
+from dewdrop.jobs.processes import JobSlot, flags
 from dewdrop.model import digest
 from dewdrop.options.targets import Target
 from dewdrop.store.workspace import Workspace
@@ -33,7 +33,7 @@ class TargetTrial:
     """An account's preview or suggestion. It has one at a time, and sees no other account's."""
 
     def __init__(self, workspace: Workspace, account: str) -> None:
-        self.slot = Slot(workspace.folder, f"trial-{digest(account)}")
+        self.slot = JobSlot(workspace.folder, f"trial-{digest(account)}")
 
     def start(self, action: str, target: Target, refuse_private: bool) -> str:
         """`action` is preview or suggest. It replaces a trial that still runs, and returns a ticket for `outcome`."""

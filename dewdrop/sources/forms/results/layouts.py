@@ -13,7 +13,7 @@ from msgspec.structs import astuple
 from dewdrop import urls
 from dewdrop.learn.totals import count_in
 from dewdrop.sources.forms.results.links import Anchor, LinkRun, runs_of
-from dewdrop.sources.forms.results.outline import BREAK, Element, Outline
+from dewdrop.sources.forms.results.outline import BREAK, Element, ResultsOutline
 from dewdrop.sources.forms.results.rows import ResultRow, RowRun, row_runs
 from dewdrop.sources.forms.side_links import is_side_link
 from dewdrop.sources.links.hosts import is_cited
@@ -44,7 +44,7 @@ DISTINCT_SHARE, LINKED_SHARE, LINKED_TABLE_SHARE = 0.9, 0.3, 0.7
 FILE = re.compile(r"\.(?:pdf|docx?|rtf|odt|txt)$", re.I)
 
 
-class Template(Struct):
+class ResultsFrame(Struct):
     """What the site shows when it has found nothing."""
 
     texts: set[str] = field(default_factory=set)
@@ -53,9 +53,9 @@ class Template(Struct):
     links: set[str] = field(default_factory=set)
     layouts: set[str] = field(default_factory=set)
 
-    def joined(self, other: "Template | None") -> "Template":
-        other = other or Template()
-        return Template(*(ours | theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+    def joined(self, other: "ResultsFrame | None") -> "ResultsFrame":
+        other = other or ResultsFrame()
+        return ResultsFrame(*(ours | theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
 
 
 class ResultsContext(Struct, kw_only=True):
@@ -71,7 +71,7 @@ class ResultsContext(Struct, kw_only=True):
     text: str = ""
     page_number: int = 1
     rows_before: int = 0
-    template: Template = field(default_factory=Template)
+    template: ResultsFrame = field(default_factory=ResultsFrame)
     votes: dict[str, int] = {}
     """How strongly earlier pages have pointed to each layout as that of the results."""
     wants_template: bool = False
@@ -81,7 +81,7 @@ class ResultsContext(Struct, kw_only=True):
 
 
 @dataclass
-class Candidate:
+class LayoutCandidate:
     run: LinkRun | RowRun
     spans: list[Span]
     score: float
@@ -102,7 +102,7 @@ def span_of(anchor: Anchor, spans: list[Span]) -> int | None:
 class Chooser:
     """Scores each run on one page, and weighs that against the layouts that earlier pages voted for."""
 
-    def __init__(self, outline: Outline, anchors: list[Anchor], context: ResultsContext, url: str) -> None:
+    def __init__(self, outline: ResultsOutline, anchors: list[Anchor], context: ResultsContext, url: str) -> None:
         self._outline, self._context, self._site = outline, context, urls.site_of(url)
         self._search_paths = {urlsplit(context.action).path, urlsplit(url).path}
         self._paths = {urlsplit(anchor.url).path.rstrip("/") for anchor in anchors}
@@ -113,7 +113,9 @@ class Chooser:
         self._hosts = {self._site, *context.hosts, *_record_hosts(anchors)}
         self._runs = runs_of([anchor for anchor in anchors if self._may_be_record(anchor)])
 
-    def choose(self, is_announced: Callable[[list[Span]], bool]) -> tuple[Candidate | None, tuple[str, int] | None]:
+    def choose(
+        self, is_announced: Callable[[list[Span]], bool]
+    ) -> tuple[LayoutCandidate | None, tuple[str, int] | None]:
         """The results, and this page's vote for a layout. `is_announced`: the page has a total or a next page."""
         linked, plain = [self._linked(run) for run in self._runs], self._plain()
         own = self._likeliest(linked, [c for c in plain if len(c.spans) > 1 or has_header(c)])
@@ -131,7 +133,7 @@ class Chooser:
         alike = [own] if own and is_alike else []
         return max(known or alike, key=lambda c: (votes[c.run.layout], c.score), default=None), vote
 
-    def _answers(self, candidate: Candidate) -> bool:
+    def _answers(self, candidate: LayoutCandidate) -> bool:
         """Without a count or page links, a list must look like an answer. Help and error pages have lists too."""
         spans, word = candidate.spans, self._context.text.lower().strip("*%").partition(" ")[0]
         is_linked = isinstance(candidate.run, LinkRun)
@@ -182,7 +184,7 @@ class Chooser:
     def _score(self, spans: list[Span]) -> float:
         return sum(min(self._outline.own_length(start, end), ROW_CAP) + ROW_BASE for start, end in spans)
 
-    def _linked(self, run: LinkRun) -> Candidate:
+    def _linked(self, run: LinkRun) -> LayoutCandidate:
         rows = run.rows()
         spans, first = [(row.start, row.end) for row in rows], run.anchors[0]
         score = self._score(spans)
@@ -196,9 +198,9 @@ class Chooser:
         # Of two links in each row, the record's is in a heading, comes first, or says more.
         score *= HEADING_FACTOR if re.search(r"h\d|dt", run.path) else 1
         score *= 1 + TIE_BREAK * (len({row.anchor.text for row in rows}) / len(rows) + (not FILE.search(first.url)))
-        return Candidate(run, spans, score)
+        return LayoutCandidate(run, spans, score)
 
-    def _plain(self) -> list[Candidate]:
+    def _plain(self) -> list[LayoutCandidate]:
         candidates = []
         for run in row_runs(self._outline):
             if not run.labels:
@@ -207,7 +209,7 @@ class Chooser:
             if spans and not run.aside and not self._are_facets(spans) and not self._hold_fields(spans):
                 line_score = sum(min(len(row.line), ROW_CAP) + ROW_BASE for row in run.rows)
                 score = line_score if run.rows[0].line else self._score(spans)
-                candidates.append(Candidate(run, spans, score * (HEADER_FACTOR if run.labels else 1)))
+                candidates.append(LayoutCandidate(run, spans, score * (HEADER_FACTOR if run.labels else 1)))
         return candidates
 
     def _hold_fields(self, spans: list[Span]) -> bool:
@@ -251,7 +253,7 @@ class Chooser:
         text = row.line or "".join(self._outline.pieces[row.start : row.end]).replace("\n", " ")
         return sum(bool(part.strip()) for part in re.split(f"[\n{BREAK}]", text)) > 1
 
-    def _likeliest(self, linked: list[Candidate], plain: list[Candidate]) -> Candidate | None:
+    def _likeliest(self, linked: list[LayoutCandidate], plain: list[LayoutCandidate]) -> LayoutCandidate | None:
         links = max(linked, key=lambda candidate: candidate.score, default=None)
         rows = max(plain, key=lambda candidate: candidate.score, default=None)
         if not links or not rows:
@@ -282,7 +284,7 @@ def _record_hosts(anchors: list[Anchor]) -> set[str]:
     return {run[0] for run in many if not is_cited(runs[run][0].url)}
 
 
-def has_header(candidate: Candidate) -> bool:
+def has_header(candidate: LayoutCandidate) -> bool:
     return isinstance(candidate.run, RowRun) and bool(candidate.run.labels)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from dewdrop import urls
 from dewdrop.extract.html import Addresses
 from dewdrop.extract.scripts import addresses_in
-from dewdrop.sources.forms.results.outline import Element, Outline
+from dewdrop.sources.forms.results.outline import Element, ResultsOutline
 from dewdrop.sources.forms.results.scripts import effect_of
 
 MAX_ROW_ELEMENTS = 8  # A row that is a run of siblings, such as a heading and some paragraphs, has no more.
@@ -80,7 +80,7 @@ def _holder(anchors: list[Anchor], position: int) -> Element:
     return element
 
 
-def anchors_in(outline: Outline, addresses: Addresses, code: str) -> list[Anchor]:
+def anchors_in(outline: ResultsOutline, addresses: Addresses, code: str) -> list[Anchor]:
     anchors = []
     for element in outline.elements:
         if element.tag != "a" and "onclick" not in element.node.attrs:

@@ -47,7 +47,7 @@ def masks(text: str, query: str) -> set[str]:
     return {masked(text, ""), masked(text, query)} if query and query.lower() in text.lower() else {masked(text, "")}
 
 
-class Outline:
+class ResultsOutline:
     def __init__(self, root: LexborNode, template: Set[str] = frozenset(), query: str = "") -> None:
         """`template` holds the `masked` texts that the site shows whatever it finds."""
         self.pieces: list[str] = []

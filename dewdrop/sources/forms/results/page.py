@@ -20,14 +20,14 @@ from dewdrop.sources.forms.results.layouts import (
     FILE,
     Chooser,
     ResultsContext,
+    ResultsFrame,
     Span,
-    Template,
     has_header,
     link_signature,
     span_of,
 )
 from dewdrop.sources.forms.results.links import Anchor, LinkRun, anchors_in, runs_of, shape_of
-from dewdrop.sources.forms.results.outline import BREAK, Outline, masked, masks
+from dewdrop.sources.forms.results.outline import BREAK, ResultsOutline, masked, masks
 from dewdrop.sources.forms.results.paging import MAX_LABEL, Pager, Turn, largest_page, next_by_address
 from dewdrop.sources.forms.results.row_forms import address_for, openers
 from dewdrop.sources.forms.results.rows import RowRun, documents_of
@@ -68,7 +68,7 @@ class ResultsPage(Struct, kw_only=True):
     """The layout that looks most like results on this page, and how strongly."""
     forms: list[Form] = []
     page_size: tuple[str, int] | None = None
-    template: Template | None = None
+    template: ResultsFrame | None = None
     remark: str = ""
     """If it has no hits, a digest of whatever it says that the page for "nothing found" does not."""
     may_grow: bool = False
@@ -78,7 +78,7 @@ class ResultsPage(Struct, kw_only=True):
 def read_results(page: Page, context: ResultsContext) -> ResultsPage:
     tree, addresses = parse_with_forms(page)
     assert tree.root
-    outline = Outline(tree.root, context.template.texts, context.text)
+    outline = ResultsOutline(tree.root, context.template.texts, context.text)
     code = "\n".join(script.text() for script in tree.tags("script"))
     anchors = anchors_in(outline, addresses, code)
     listing = ResultsPage(forms=forms_in(tree, addresses, page.url))
@@ -148,9 +148,9 @@ def read_results(page: Page, context: ResultsContext) -> ResultsPage:
     return listing
 
 
-def _template(outline: Outline, anchors: list[Anchor], query: str) -> Template:
+def _template(outline: ResultsOutline, anchors: list[Anchor], query: str) -> ResultsFrame:
     pieces = [piece for piece in outline.pieces if piece.strip()][:MAX_TEMPLATE]
-    return Template(
+    return ResultsFrame(
         texts={masked(piece, query) for piece in pieces},
         figures={piece for piece in pieces if re.search(r"[1-9][\d,.]{2}|[1-9]\d? \w|\w [1-9]", piece)},
         links={link_signature(anchor, query) for anchor in anchors[:MAX_TEMPLATE]},
@@ -159,7 +159,7 @@ def _template(outline: Outline, anchors: list[Anchor], query: str) -> Template:
 
 
 def _total(
-    outline: Outline, spans: list[Span], context: ResultsContext, is_full: bool, goes_on: bool = False
+    outline: ResultsOutline, spans: list[Span], context: ResultsContext, is_full: bool, goes_on: bool = False
 ) -> int | None:
     """The count that stands nearest the list.
 

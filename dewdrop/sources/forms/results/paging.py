@@ -10,7 +10,7 @@ from dewdrop.extract import paging
 from dewdrop.extract.html import Addresses
 from dewdrop.sources.forms import vocabulary as says
 from dewdrop.sources.forms.parsing import ControlType, Form, control_positions
-from dewdrop.sources.forms.results.outline import Element, Outline
+from dewdrop.sources.forms.results.outline import Element, ResultsOutline
 from dewdrop.sources.forms.results.scripts import effect_of
 from dewdrop.sources.forms.submission import Submission, submit
 
@@ -42,7 +42,7 @@ class Turn(Struct, frozen=True):
 
 
 class Pager:
-    def __init__(self, outline: Outline, addresses: Addresses, forms: list[Form], code: str) -> None:
+    def __init__(self, outline: ResultsOutline, addresses: Addresses, forms: list[Form], code: str) -> None:
         self._outline, self._addresses, self._forms, self._code = outline, addresses, forms, code
         self._positions = control_positions(outline.elements[0].node)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlencode
 
 from dewdrop.sources.forms import vocabulary as says
-from dewdrop.sources.forms.results.outline import Element, Outline
+from dewdrop.sources.forms.results.outline import Element, ResultsOutline
 from dewdrop.sources.forms.results.paging import Pager, is_clickable
 from dewdrop.sources.forms.results.rows import ResultRow
 from dewdrop.sources.forms.submission import Submission
@@ -13,7 +13,7 @@ MAX_CONTROLS, MAX_ROWS = 4, 500  # Tried in each row, and on each page.
 _POSTBACK = ("__EVENTTARGET", "__EVENTARGUMENT")
 
 
-def openers(rows: Sequence[ResultRow], outline: Outline, pager: Pager) -> list[tuple[Element, Submission]]:
+def openers(rows: Sequence[ResultRow], outline: ResultsOutline, pager: Pager) -> list[tuple[Element, Submission]]:
     """The control that shows each row's record, and what it sends. Empty unless every row has one of its own."""
     controls, found = [element for element in outline.elements if is_clickable(element)], []
     for row in rows if len(rows) <= MAX_ROWS else ():
@@ -26,7 +26,7 @@ def openers(rows: Sequence[ResultRow], outline: Outline, pager: Pager) -> list[t
     return found if len({submission for _, submission in found}) == len(rows) else []
 
 
-def _only_shows(control: Element, submission: Submission, row: ResultRow, outline: Outline) -> bool:
+def _only_shows(control: Element, submission: Submission, row: ResultRow, outline: ResultsOutline) -> bool:
     attributes = control.node.attributes
     is_link = not (attributes.get("href") or "#").lower().startswith(("#", "javascript:"))
     label = outline.text_of(control) or attributes.get("alt") or attributes.get("value") or ""
@@ -44,7 +44,7 @@ def _only_shows(control: Element, submission: Submission, row: ResultRow, outlin
     )
 
 
-def _is_alone(label: str, outline: Outline) -> bool:
+def _is_alone(label: str, outline: ResultsOutline) -> bool:
     """Whether most of the page's controls say something else."""
     labels = [outline.text_of(element) for element in outline.tagged("a", "button")]
     return len(label.split()) > 2 or 4 * labels.count(label) < len(labels)

@@ -14,7 +14,7 @@ from dewdrop.learn.samples import Sample
 from dewdrop.learn.selectors import step_of
 from dewdrop.metadata.labels import Holds, held_by_words, read_label
 from dewdrop.model import Block, Document
-from dewdrop.sources.forms.results.outline import BREAK, NUMBER, Element, Outline
+from dewdrop.sources.forms.results.outline import BREAK, NUMBER, Element, ResultsOutline
 
 MAX_LABEL = 40  # A longer text is a value, not the name of a column or field.
 COUNTER_COLUMNS = 2  # A row's number comes first, or after a tick box.
@@ -51,7 +51,7 @@ class RowRun:
     labels: list[str] = field(default_factory=list)
 
 
-def row_runs(outline: Outline) -> Iterator[RowRun]:
+def row_runs(outline: ResultsOutline) -> Iterator[RowRun]:
     """Every run that may be the results: those of the list detector, and lines that no element wraps."""
     page = Sample("", outline.numbered_markup())
     for element in page.root.iterfind(".//*[@class]"):
@@ -64,7 +64,7 @@ def row_runs(outline: Outline) -> Iterator[RowRun]:
             yield run
 
 
-def _rows_of(run: Run, outline: Outline) -> RowRun | None:
+def _rows_of(run: Run, outline: ResultsOutline) -> RowRun | None:
     start = run.entries[0].elements[0]
     if start.tag not in _ROW_TAGS or not all(entry.elements[0].get(NUMBER) for entry in run.entries):
         return None
@@ -85,7 +85,7 @@ def _cells(row: Element) -> list[Element]:
     return [cell for cell in row.children if cell.tag in ("td", "th")]
 
 
-def _table(outline: Outline, body: Element, members: list[Element]) -> RowRun:
+def _table(outline: ResultsOutline, body: Element, members: list[Element]) -> RowRun:
     width = max(Counter(len(_cells(row)) for row in members).items(), key=lambda pair: (pair[1] * pair[0], pair[0]))[0]
     rows = [row for row in members if len(_cells(row)) == width]
     heads = [head for head in (body.parent.children if body.parent else []) if head.tag == "thead" and head.children]
@@ -101,7 +101,7 @@ def _table(outline: Outline, body: Element, members: list[Element]) -> RowRun:
     return RowRun(f"{'/'.join(rows[0].path)} {width}", found, body.aside, labels if len(labels) == width else [])
 
 
-def _is_header(outline: Outline, row: Element) -> bool:
+def _is_header(outline: ResultsOutline, row: Element) -> bool:
     cells = _cells(row)
     texts = [text for cell in cells if (text := outline.text_of(cell))]
     if all(cell.tag == "th" for cell in cells):
@@ -112,7 +112,7 @@ def _is_header(outline: Outline, row: Element) -> bool:
     return bold >= len(texts) or sum(bool(read_label(t) or held_by_words(t) & _NAMING) for t in texts) >= 2
 
 
-def _lines(outline: Outline, parent: Element) -> RowRun | None:
+def _lines(outline: ResultsOutline, parent: Element) -> RowRun | None:
     """Rows that are separated only by rules, blank lines or line breaks."""
     layout = f"{'/'.join(parent.path)} lines"
     if parent.tag == "pre":
@@ -137,7 +137,7 @@ def _lines(outline: Outline, parent: Element) -> RowRun | None:
     return RowRun(layout, rows, parent.aside)
 
 
-def documents_of(run: RowRun, outline: Outline, addresses: Addresses, first_number: int) -> list[Document]:
+def documents_of(run: RowRun, outline: ResultsOutline, addresses: Addresses, first_number: int) -> list[Document]:
     """A document for each row, without what depends on the query, such as the row's number and score."""
     skipped = {column for column, label in enumerate(run.labels) if _SCORE_LABEL.search(label)}
     tabular = [row.elements[0] for row in run.rows if row.elements and row.elements[0].tag == "tr"]
@@ -148,7 +148,9 @@ def documents_of(run: RowRun, outline: Outline, addresses: Addresses, first_numb
     return [_document(row, run.labels, skipped, outline, addresses) for row in run.rows]
 
 
-def _document(row: ResultRow, labels: list[str], skipped: set[int], outline: Outline, addresses: Addresses) -> Document:
+def _document(
+    row: ResultRow, labels: list[str], skipped: set[int], outline: ResultsOutline, addresses: Addresses
+) -> Document:
     fields: list[tuple[str, str]] = []
     rest = row.elements
     if rest and rest[0].tag == "tr" and len(cells := _cells(rest[0])) > 1:
