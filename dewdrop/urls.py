@@ -175,6 +175,8 @@ def shape(url: str) -> str:
 
 def family_of(url: str) -> str:
     """What the addresses of one template's pages share."""
+    # Some programs keep their path in the query, as in `index.php?/album/2`.
+    url = url.replace("?/", "/", 1).replace("&", "?", 1) if "?/" in url else url
     path, mark, names = shape(url).partition("?")
     folder, _, name = path.rstrip("/").rpartition("/")
     name = re.sub(r"^[A-Z]{1,3}(?=#)", "", name)  # The series of a reference number.

@@ -58,9 +58,11 @@
     while (walk.nextNode()) if (/[\p{L}\p{N}]/u.test(walk.currentNode.data)) yield walk.currentNode;
   }
   const place = one => `${one.parentElement?.localName} ${one.localName}`;
+  // A map's tiles are marked as decoration, and are placed one by one.
+  const isContent = picture => !(picture.getAttribute("alt") === "" && /translate|left:/.test(picture.getAttribute("style") ?? ""));
   const entries = root => ({
     texts: Object.fromEntries([...texts(root)].map(node => [tidy(node.data).replace(CLOCK, ""), place(node.parentElement)])),
-    pictures: [...root.querySelectorAll("img[data-src], img[src]:not([src^='data:'])")].map(one => one.dataset.src ?? one.getAttribute("src")),
+    pictures: [...root.querySelectorAll("img[data-src], img[src]:not([src^='data:'])")].filter(isContent).map(one => one.dataset.src ?? one.getAttribute("src")),
     links: Object.fromEntries([...root.querySelectorAll(":is(a, area)[*|href], iframe[src], frame[src]")].flatMap(one => {
       const written = one.getAttribute("href") ?? one.getAttribute("xlink:href") ?? one.getAttribute("src");
       const isAddress = URL.canParse(written, document.baseURI) && (written[0] !== "#" || ROUTE.test(written));

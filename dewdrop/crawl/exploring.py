@@ -23,7 +23,7 @@ IDLE_PAGES = 5  # A kind that has brought nothing on so many like pages, and nev
 REPEATS = 3  # How many of a numerous kind are pressed twice, to see whether that brings more.
 IDLE_ANYWHERE = 2  # The same for one control that many pages repeat, such as a menu's.
 SWAPPED_ENTRIES = 3  # A control that takes away fewer has changed a caption, not a list.
-ALLOWANCE, FOR_EACH_FIND = 20, 0.7
+ALLOWANCE, FOR_EACH_ACT, FOR_EACH_LINK = 20, 0.3, 0.7
 """Seconds of the browser's own work on a page, and more for each act that paid and each link that it brought."""
 MAX_STEPS = 5000  # Acts that change one page: 100,000 entries, at 20 each.
 
@@ -81,8 +81,8 @@ class Explorer:
         self._plan(None)
         steps, began, links = 0, monotonic() - self._visit.waited, len(self._findings.links)
         while task := self._next():
-            finds = self._findings.paid_acts + len(self._findings.links) - links
-            if monotonic() - self._visit.waited > began + ALLOWANCE + FOR_EACH_FIND * finds:
+            earned = FOR_EACH_ACT * self._findings.paid_acts + FOR_EACH_LINK * (len(self._findings.links) - links)
+            if monotonic() - self._visit.waited > began + ALLOWANCE + earned:
                 self._visit.doubt("a page's scripts were too slow for all its controls to be tried")
                 break
             if steps >= MAX_STEPS:

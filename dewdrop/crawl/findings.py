@@ -72,7 +72,8 @@ class ControlFindings:
         links = [url for link in shown.links.keys() - self.seen if (url := address_of(link))]
         rows = max([*Counter(texts.values()).values(), len(set(shown.pictures) - self.seen)])
         # A count or a page's number changes only in its digits.
-        says_more = len(texts) > 1 or any(text.translate(_NO_DIGITS) not in self._wordings for text in texts)
+        wordings = {text.translate(_NO_DIGITS) for text in texts}
+        says_more = len(texts) > 1 or not self._wordings.issuperset(wordings)
         has_text = (
             rows >= NEW_ROWS
             or (says_more and (is_trusted or control.peers >= NEW_ROWS))
@@ -81,10 +82,12 @@ class ControlFindings:
         )
         is_preview = control.has_link or (control.action == "hover" and rows < NEW_ROWS)
         paid = any(map(self._is_wanted, links)) or (has_text and not is_preview)
-        if paid and len(texts) <= 1 < len(links) and self.seen.issuperset(shown.pictures):
+        is_calendar = len(texts) <= 1 < len(links) and self.seen.issuperset(shown.pictures)
+        is_map = not any(map(self._is_wanted, links)) and self._wordings.issuperset(wordings) and rows < NEW_ROWS
+        if paid and (is_calendar or is_map):
             self._wordless[control.id] += 1
             if self._wordless[control.id] > MAX_WORDLESS and control.action != "scroll":
-                self._visit.doubt("a control that gave addresses without end, as a calendar does, was left")
+                self._visit.doubt("a control that went on without end, as a calendar or a map does, was left")
                 return False
         self._remember(shown)
         if paid:

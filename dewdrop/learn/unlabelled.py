@@ -23,6 +23,9 @@ LONG_DESCRIPTION = 2500  # Characters. Of longer prose, the first paragraph desc
 JOINING_WORD = len("and")  # So much may stand between the named parts of one line.
 NEARBY = 0.15  # Of a page's length. Two places this close, never filled together, are one slot in two forms.
 BEFORE_DATE, DATE_AT_END = r"^(.+?)(?:, [^,]{0,20}\d{4}[^,]{0,12})?$", r", ([^,]{0,20}\d{4}[^,]{0,12})$"
+DAY_IN_LINE = (
+    r"\b(\d\d?[./]\d\d?[./]\d{4}|\d{4}-\d\d-\d\d|\d\d?\.? [^\W\d]{3,}\.?,? \d{4}|[^\W\d]{3,}\.? \d\d?, \d{4})\b"
+)
 _OPENING_NAME = r"[^:]{0,80}?[^\W\d]{2}"
 _MARKS = " :,;|"
 
@@ -139,9 +142,15 @@ def _split_dates(column: Column) -> list[Column]:
     ends = ((text, re.search(DATE_AT_END, text)) for text in texts.values())
     is_pair = mostly(end and terms.is_date(end[1]) and not terms.is_date(text) for text, end in ends)
     is_title = mostly(letters(text) in letters(page.title) for page, text in texts.items())
-    if not is_pair or is_title or column.slot.join or len(column.values) > len(column.cells):
+    if is_title or column.slot.join or len(column.values) > len(column.cells):
         return [column]
-    return [column.like(match=BEFORE_DATE), column.like(match=DATE_AT_END)]
+    if is_pair:
+        return [column.like(match=BEFORE_DATE), column.like(match=DATE_AT_END)]
+    # A byline has its day among other words.
+    days = column.like(match=DAY_IN_LINE)
+    is_byline = mostly(len(text) < 2 * terms.PROSE and not terms.is_date(text) for text in texts.values())
+    has_days = days.fill >= MOSTLY * column.fill and mostly(map(terms.is_date, days.texts.values()))
+    return [column, days] if is_byline and has_days else [column]
 
 
 def _split_reference(column: Column) -> list[Column]:

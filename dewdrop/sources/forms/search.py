@@ -307,7 +307,8 @@ class FormSearch:
     def answered(self, step: Step, listing: ResultsPage, url: str, is_known: Callable[[str], bool]) -> list[Hit]:
         """Take in a page, and return the hits that are new to this form."""
         profile = self.profile
-        self._failures = 0
+        # That the form's own page still answers says nothing of its search.
+        self._failures = self._failures if step.purpose == Purpose.FORM else 0
         self._renew_form(step, listing)
         self._compare(step, listing, url)
         if self._is_guess(step):
