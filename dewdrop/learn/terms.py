@@ -17,6 +17,7 @@ WEB_YEAR = 1995  # A full date since then may be that of posting.
 YEAR = re.compile(r"(?<![\w./])(?:c\.?)?(1[0-9]\d\d|20[0-4]\d)(?:s|er)?(?!\w)")
 _MEASURES = re.compile(r"\d ?[x×] ?\d")
 _ACCESSION = re.compile(r"\d{4}(?:\.\d+[a-z]?)+")  # Museums number by year and gift.
+_IN_FIGURES = re.compile(r"(?:[0-3]?\d[./] ?){1,2}(?:1\d|20)\d\d")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|(?<!\d)\d\d?(?!\d).*\d{4}")
 _WORD = r"(?:\p{Lu}[\p{L}'’-]*\.?)"
 _NAME = regex.compile(rf"{_WORD}(?:(?:,? (?:\p{{Ll}}{{1,3}} ){{0,2}}|(?<=\.)){_WORD}){{1,5}}")
@@ -27,6 +28,8 @@ _CLASS_TERMS = ("creator", "date", "issued", "medium", "extent", "description", 
 
 
 def is_date(text: str) -> bool:
+    if _IN_FIGURES.fullmatch(text):
+        return True
     if len(text) > SHORT_DATE or not YEAR.search(text) or _MEASURES.search(text):
         return False
     if _ACCESSION.fullmatch(text):
@@ -55,7 +58,7 @@ def are_days_of_posting(dates: Sequence[str], texts: Sequence[str]) -> bool:
 
 
 def _years(text: str) -> list[int]:
-    return [int(year) for year in YEAR.findall(text.replace("T", " "))]
+    return [int(year) for year in YEAR.findall(re.sub(r"T|(?<=\d)[./](?=\d{4})", " ", text))]
 
 
 def term_by_markup(element: Element | None) -> str:
