@@ -113,3 +113,12 @@ def test_a_line_of_a_bibliography_holds_a_name_a_title_and_a_date(learned):
     found = by_title(learned({"/": catalogue.frame("Works", f"<ol>{lines}</ol>")}))
     for at, item in enumerate(catalogue.items):
         assert [stated(found[item.title], term) for term in ("creator", "date")] == [[names[at % 3]], [item.year]]
+
+
+def test_a_day_in_a_byline_is_the_date_of_an_item_that_has_no_other(learned):
+    def body(number, item):
+        byline = f"Sent in by {item.maker} on Sat, 06/{number + 1:02}/2009 - 02:{number + 10}"
+        return f"<h1>{item.title}</h1><div>{byline}</div><img src='/pictures/{number}.jpg'><p>{item.note}</p>"
+
+    found = by_title(learned((catalogue := with_body(body)).pages()))
+    assert stated(found[catalogue.items[2].title], "date") == ["06/03/2009"]

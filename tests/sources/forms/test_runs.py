@@ -10,7 +10,7 @@ from dewdrop.model import FoundBy
 from dewdrop.store.searches import FormReport, Searches
 from dewdrop.store.workspace import Workspace
 from tests.sources.forms import catalogues as kinds
-from tests.support.commands import dewdrop, records, start
+from tests.support.commands import dewdrop, records, start, status
 from tests.support.programs import program, wait_until
 from tests.support.site import Reply, html
 
@@ -160,3 +160,13 @@ def test_reports_and_events_are_kept_in_either_database(any_workspace):
     assert list(store.events("one", report.id)) == [b"first", b"second"]
     store.clear("one")
     assert (store.reports(), list(store.events("one", report.id))) == ([], [])
+
+
+def test_a_search_that_always_fails_is_soon_left_though_its_page_answers(serve, tmp_path):
+    token = '<input type="hidden" name="form_token" value="5f2b9c0e7a6d4e138f0a1b2c3d4e5f60">'
+    form = f'<form method="post" action="/search"><input name="q">{token}<input type="submit" value="Search"></form>'
+    prose = " ".join(f"{first}{last}" for first in ("mill", "weir", "lock", "ford") for last in "abcdefghijklmnop")
+    site = serve({"/": html("Plates", f"<p>{prose}</p>{form}"), "/search": Reply("No", 501)})
+    dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0)
+    assert 0 < sum(hit.path == "/search" for hit in site.hits) <= 30
+    assert status(tmp_path).completeness == "incomplete"
