@@ -178,6 +178,7 @@ def family_of(url: str) -> str:
     # Some programs keep their path in the query, as in `index.php?/album/2`.
     url = url.replace("?/", "/", 1).replace("&", "?", 1) if "?/" in url else url
     path, mark, names = shape(url).partition("?")
+    path = path if mark else re.sub(r"/index\.html?$", "/", path)
     folder, _, name = path.rstrip("/").rpartition("/")
     name = re.sub(r"^[A-Z]{1,3}(?=#)", "", name)  # The series of a reference number.
     return f"{folder}/{name if mark or re.fullmatch(r'[^-#]{0,12}-?#[^-]{0,12}', name) else '*'}{mark}{names}"

@@ -57,7 +57,8 @@ class Trials:
     def is_due(self, url: str, traits: Collection[str]) -> bool:
         idle, credits = self._idle[site_of(url)], self._credits(url, traits)
         new = [key[1] for key in credits if key not in self._credit]
-        is_new = len(new) >= NEW_TEMPLATE or any(trait.startswith(CODE) for trait in new)
+        # Hand-written pages each have some markup of their own, so more is asked as idle trials mount up.
+        is_new = len(new) >= NEW_TEMPLATE * 3 ** (idle // MANY_TRIALS) or any(trait.startswith(CODE) for trait in new)
         if is_new and idle >= MAX_IDLE_TRIALS:
             detail = f"some kinds of page were not tried, after {MAX_IDLE_TRIALS} others had given nothing"
             self.doubt(url, detail, "Add --refresh and --render always.")
