@@ -66,7 +66,8 @@ class Column:
     def leads_to_siblings(self, around: Surroundings) -> bool:
         """Whether it only links to the page's neighbours. A label such as "Relation" makes that a statement."""
         is_stated = (label := read_label(self.slot.label)) and label.term
-        return not is_stated and share(value.uri and around.is_sibling(value.uri) for value in self.values) > 1 / 2
+        links = ((page, value.uri) for page, values in self.cells.items() for value in values)
+        return not is_stated and share(url and around.is_neighbour(page, url) for page, url in links) > 1 / 2
 
     def repeats(self, other: "Column") -> bool:
         """Whether it holds the other's values, with little or nothing added."""

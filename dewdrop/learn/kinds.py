@@ -12,6 +12,7 @@ from dewdrop.learn.samples import MIN_PAGES, Sample, Surroundings, mostly, share
 from dewdrop.learn.slots import Slots, find_slots
 from dewdrop.learn.study import Study, entry_samples, is_file
 from dewdrop.learn.templates import is_numbered
+from dewdrop.learn.terms import is_name
 from dewdrop.metadata.stated import letters
 from dewdrop.plan.model import Entries, TemplateKind
 
@@ -24,7 +25,8 @@ ESSAY, ESSAY_DISCOUNT = 800, 0.5  # A page of more characters, with no labelled 
 PLAIN_TEMPLATE = 10  # So many pages with no signs are the items if the site has nothing better.
 MIN_ENTRIES = 5  # Fewer, with no pages of their own, are a part of their page.
 COMPARED_PAIRS = 8
-LONGEST_NAME = 30  # Characters, of most people's names.
+LONGEST_NAME, NAME_WORDS = 30, 3  # Of most people's names.
+FAR_LONGER = 5
 
 Loader = Callable[[str], Sample | None]
 """Gives the stored page at an address."""
@@ -72,6 +74,11 @@ class Candidate:
     def labels(self) -> set[str]:
         labels = {one.slot.label for one in self.slots.columns if not one.slot.unlabelled and one.fill >= 1 / 2}
         return labels.difference(self.study.site.frame)
+
+    @property
+    def is_called_by_names(self) -> bool:
+        titles = self.slots.title.texts.values() if self.slots.title else ()
+        return bool(titles) and mostly(is_name(text) and text.count(" ") < NAME_WORDS for text in titles)
 
     def shares_labels(self, other: "Candidate") -> bool:
         return len(self.labels & other.labels) >= max(2, min(len(self.labels), len(other.labels)) / 2)
@@ -121,6 +128,9 @@ def _gathers(one: Candidate, other: Candidate) -> bool:
     (pages, each), (back, _) = _reach(one, other, listed=True), _reach(other, one)
     if one.entries or other.entries or pages < 1 / 3 or one.slots.labelled >= other.slots.labelled + SURE:
         return False
+    # An issue's contents lead to many articles, each of which says more than it does.
+    if each >= MIN_ENTRIES and other.size >= MIN_ENTRIES * one.size and other.length > one.length:
+        return other.signs >= POSSIBLE
     if back < 1 / 2 and (run := one.study.main_list) and one.study.is_list and one.slots.picture_share < 1 / 2:
         # The works that a person's page lists have longer titles than the people that a work's page lists have names.
         lists_works = median(entry.measure.length for entry in run.entries) > LONGEST_NAME
@@ -132,6 +142,17 @@ def _gathers(one: Candidate, other: Candidate) -> bool:
     if one.signs >= other.signs + SURE or (one.slots.labelled >= 2 > other.slots.labelled and other.signs < one.signs):
         return False
     return (back_pages < 1 / 2 and each > 1) or (each > 1.2 * back_each and each > 1 and back_pages >= 1 / 2)
+
+
+def _is_mentioned(one: Candidate, other: Candidate) -> bool:
+    """Whether one's pages are about the people or places that the other's, which are many and far longer, link to."""
+    pages, each = _reach(other, one)
+    is_text = other.length > FAR_LONGER * one.length and other.study.listed_share < 1 / 2
+    if one.entries or other.entries or not is_text or pages < 1 / 2 or other.size < max(PLAIN_TEMPLATE, one.size / 3):
+        return False
+    # A finding aid also links to short records, but to each of them once.
+    is_shared = other.size * pages * each >= 2 * one.size and one.slots.picture_share < 1 / 2 > one.study.file_share
+    return is_shared or (one.is_called_by_names and not other.is_called_by_names)
 
 
 def _is_part(one: Candidate, other: Candidate, studies: Sequence[Study]) -> bool:
@@ -237,11 +258,12 @@ def choose_kinds(
     found = [one for study in studies if study not in ruled and (one := _candidate(study))]
     others = [*chosen, *found]
     copies = {one for one in found if any(other is not one and _shows_again(one, other, load) for other in others)}
-    others = [one for one in others if one not in copies]
+    mentioned = [one for one in found if one not in copies and any(_is_mentioned(one, other) for other in others)]
+    others = [one for one in others if one not in copies and one not in mentioned]
     left = [
         one
         for one in found
-        if one not in copies
+        if one in others
         and not any(other is not one and (_gathers(one, other) or _is_part(one, other, studies)) for other in others)
     ]
     left = sorted(left or [one for one in found if one not in copies], key=lambda one: -one.weight)
@@ -258,7 +280,7 @@ def choose_kinds(
         if _is_lone_item(study, chosen, studies):
             kinds[study] = Candidate(study, study.pages, study.slots, study.size)
     kinds |= {one.study: TemplateKind.COPY for one in copies} | {one.study: one for one in chosen} | dict(ruled)
-    return kinds, {one.study: one for one in left if one not in chosen and one.signs >= POSSIBLE}
+    return kinds, {one.study: one for one in (*left, *mentioned) if one not in chosen and one.signs >= POSSIBLE}
 
 
 def _is_aside(entries: Candidate, paged: Sequence[Candidate]) -> bool:

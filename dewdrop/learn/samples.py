@@ -10,6 +10,7 @@ from dewdrop.model import Meta
 from dewdrop.plan.apply import resolver
 from dewdrop.plan.tree import Element, Line, lines_of, parse
 from dewdrop.plan.values import Resolve
+from dewdrop.urls import key_of
 
 T = TypeVar("T", bound=Hashable)
 Thing = TypeVar("Thing")
@@ -69,6 +70,10 @@ class Surroundings:
     """Whether an address is that of a page of the same template."""
     is_page: Callable[[str], bool] = lambda url: False
     """Whether it is that of any stored page, whatever its name ends in."""
+
+    def is_neighbour(self, page: Sample, url: str) -> bool:
+        """A page's link to itself, as a blog's date often is, leads to no neighbour."""
+        return self.is_sibling(url) and key_of(url) != key_of(page.url)
 
 
 def share(flags: Iterable[object]) -> float:

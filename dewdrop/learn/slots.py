@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from statistics import median
 
 from dewdrop.learn import terms
 from dewdrop.learn.columns import Column
@@ -17,6 +18,7 @@ from dewdrop.metadata.stated import DATE_TERMS, group_of, letters, meaning
 from dewdrop.plan.model import Slot
 
 MAX_UNLABELLED = 20  # The rest of a page with more is left to its text.
+LONG_TEXT = 5000  # Characters of a page, from which it is an article rather than a record.
 POSTED = "Posted"
 _BY_MARKUP = 10  # Added to a slot's strength, which is otherwise at most 1.
 
@@ -32,10 +34,12 @@ class Slots:
     pictures: str | None = None
     picture_share: float = 0
     ignored_tags: list[str] = field(default_factory=list)
+    passages: list[Column] = field(default_factory=list)
+    """Those of the columns that are only parts of a long text, and so no fields."""
 
     @property
     def fields(self) -> list[Slot]:
-        return [*(column.slot for column in self.columns), *self.other_labels]
+        return [*(column.slot for column in self.columns if column not in self.passages), *self.other_labels]
 
     @property
     def labelled(self) -> float:
@@ -70,10 +74,20 @@ def find_slots(pages: Sequence[Sample], around: Surroundings) -> Slots:
         left = dict.fromkeys(column.slot.label for column in every if column.cells and column.slot.label not in kept)
         found.other_labels += [Slot(label=label, omit=True) for label in left]
     _infer_terms(found.columns, pages)
-    _name(found.columns)
+    if median(sum(len(line.text) for line in page.lines) for page in pages) > LONG_TEXT:
+        found.passages = [column for column in found.columns if column is not title and _is_passage(column)]
+    _name([column for column in found.columns if column not in found.passages])
     found.ignored_tags = _posting_tags(found.columns, pages)
     found.pictures, found.picture_share = find_pictures(pages, around)
     return found
+
+
+def _is_passage(column: Column) -> bool:
+    """A quotation, a list or a footnote, which a text has where it happens to need one."""
+    if not column.slot.unlabelled or (column.slot.term and column.fill >= 1 / 2):
+        return False
+    is_short = mostly(len(values) == 1 and len(values[0].text) < 2 * terms.PROSE for values in column.cells.values())
+    return not is_short or column.fill < 1 / 2
 
 
 def _heads_title(column: Column) -> bool:

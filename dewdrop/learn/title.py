@@ -58,6 +58,8 @@ def _merit(column: Column) -> float:
         - OTHER_FIELD * bool(terms.term_by_markup(column.element))
         - OTHER_FIELD * (column.slot.unlabelled and bool(column.slot.match) and mostly(map(terms.is_name, texts)))
     )
+    # A reference number is the title only for want of any words.
+    merit *= 1 / 2 if not label and mostly(map(terms.is_code, texts)) else 1
     return merit * column.fill * min(1, 0.2 + 2 * column.variety)
 
 

@@ -60,7 +60,7 @@ def _is_place(element: Element) -> bool:
 def _leads_to_sibling(page: Sample, line: Line, around: Surroundings) -> bool:
     links, rest = line.links()
     targets = (page.resolve(link.get("href")) or "" for _, link in links if link.get("href")[0] != "#")
-    return len(rest.strip()) < len(line.text) / 2 and any(url != page.url and around.is_sibling(url) for url in targets)
+    return len(rest.strip()) < len(line.text) / 2 and any(around.is_neighbour(page, url) for url in targets)
 
 
 def _free_lines(

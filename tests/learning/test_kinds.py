@@ -120,3 +120,20 @@ def test_lists_in_every_order_and_pair_of_tags_stop_being_fetched(serve, tmp_pat
     dewdrop("crawl", (site := serve(pages)).url, "-w", tmp_path, "--delay", 0)
     assert (status(tmp_path).items, status(tmp_path).completeness) == (catalogue.size, "complete")
     assert len(site.hits) < 3 * catalogue.size
+
+
+def test_pages_about_the_authors_of_long_articles_are_no_items(learned):
+    catalogue = Catalogue(size=12)
+    names = [item.maker for item in catalogue.items]
+
+    def article(number, item):
+        prose = "".join(f"<p>{other.note} {item.code}</p>" for other in catalogue.items * 2)
+        return f"<h1>{item.title}</h1><h4><a href='/who/{number}'>{names[number]}</a></h4>{prose}"
+
+    catalogue.body = article
+    pages = catalogue.pages()
+    for number, item in enumerate(catalogue.items):
+        works = catalogue.rows([("Born", item.year), ("Works", f"<a href='{catalogue.address(number)}'>{item.title}")])
+        body = f"<h2>{item.maker}</h2><img src='/faces/{number}.jpg'>{works}"
+        pages[f"/who/{number}"] = catalogue.frame(item.maker, body)
+    assert paths(learned(pages)) == own_paths(catalogue)

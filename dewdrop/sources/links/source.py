@@ -41,7 +41,7 @@ from dewdrop.sources.links.state import LinkHints
 from dewdrop.sources.links.traps import PATIENCE, SUSPECT_RUN, Traps, repeats_itself, shape_of, turns_page
 from dewdrop.store.completeness import forget_survey
 from dewdrop.store.state import WORKSPACE
-from dewdrop.urls import Scope, key_of, site_of, typed_address
+from dewdrop.urls import Scope, key_of, site_of, split, typed_address
 
 logger = logging.getLogger(__name__)
 
@@ -339,9 +339,10 @@ class LinkSource(GuardedSource):
         hints = result.request.hints_as(LinkHints)
         inside = (link for link in self.new_links(page, document) if link.url in self.scope)
         hints.adds, has_own_text = self._lists.judge(page.url, document, inside)
-        # The plan may be wrong so early, and only a page that leads to items is surely a list.
-        live = self.context.live_plan
-        is_sure = len(document.views) <= 1 and any(live.expects_item(link.url) for link in document.links)
+        # The plan may be wrong so early, and an item must not be lost. Only another view of a list is surely a list.
+        is_view = hints.from_list and split(page.url).path == split(result.request.parent).path
+        has_items = any(self.context.live_plan.expects_item(link.url) for link in document.links)
+        is_sure = is_view and has_items and len(document.views) <= 1
         if is_sure and not (hints.adds or has_own_text or self.workspace.records.number_of(self.key(page.url))):
             result.no_record(Reason.LISTING, "it lists nothing new")
 
