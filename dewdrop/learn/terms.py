@@ -18,6 +18,7 @@ YEAR = re.compile(r"(?<![\w./])(?:c\.?)?(1[0-9]\d\d|20[0-4]\d)(?:s|er)?(?!\w)")
 _MEASURES = re.compile(r"\d ?[x×] ?\d")
 _ACCESSION = re.compile(r"\d{4}(?:\.\d+[a-z]?)+")  # Museums number by year and gift.
 _IN_FIGURES = re.compile(r"(?:[0-3]?\d[./] ?){1,2}(?:1\d|20)\d\d")
+_PAGES = re.compile(r"(?:\(|pp?\. ?)\d+ ?[-–] ?\d+\)?")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|(?<!\d)\d\d?(?!\d).*\d{4}")
 _WORD = r"(?:\p{Lu}[\p{L}'’-]*\.?)"
 _NAME = regex.compile(rf"{_WORD}(?:(?:,? (?:\p{{Ll}}{{1,3}} ){{0,2}}|(?<=\.)){_WORD}){{1,5}}")
@@ -43,12 +44,16 @@ def is_date(text: str) -> bool:
 
 def is_name(text: str) -> bool:
     parts = re.split(r"; | and | & ", _LIFE.sub("", text))
+    # Commas part the authors of a paper, if each has two words or more. Any short word may stand before the last.
+    listed = re.split(r", ?(?:[a-z]{1,3} )?| (?:and|und|et|[ey&]) ", text)
+    parts = listed if len(listed) > 1 and all(" " in part for part in listed) else parts
     return all(_NAME.fullmatch(_LEAD.sub("", part, count=1)) for part in parts) and ("," in text or not text.isupper())
 
 
 def is_code(text: str) -> bool:
     has_words = len(re.findall(r"[^\W\d]{3,}", text)) > 2 or re.search(r"\d [^\W\dA-Z]{2,}|[^\W\d], \d{4}", text)
-    return len(text) <= SHORT_CODE and any(map(str.isdigit, text)) and not has_words and not _MEASURES.search(text)
+    is_other = has_words or _MEASURES.search(text) or _PAGES.fullmatch(text)
+    return len(text) <= SHORT_CODE and any(map(str.isdigit, text)) and not is_other
 
 
 def are_days_of_posting(dates: Sequence[str], texts: Sequence[str]) -> bool:

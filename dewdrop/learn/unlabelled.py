@@ -7,26 +7,20 @@ from itertools import groupby
 from statistics import fmean, median
 
 from dewdrop.extract.blocks import HEADINGS
-from dewdrop.extract.strings import shared_start
 from dewdrop.learn import terms
 from dewdrop.learn.columns import OPENING, Column
+from dewdrop.learn.line_parts import split_line
 from dewdrop.learn.samples import MIN_FILL, MOSTLY, Sample, Surroundings, mostly, spread, within_budget
 from dewdrop.learn.selectors import locate, naming_classes, path_of
 from dewdrop.metadata.stated import letters
 from dewdrop.plan.model import Slot
 from dewdrop.plan.tree import BREAKS, Element, Line, Piece, ancestry, has_words, lines_of, select
-from dewdrop.plan.values import as_pattern
 
 MAX_LINES = 8  # More lines in one place are prose or a list, and not a field each.
 SEARCHED_ELEMENTS, LEAST_PLACES = 700_000, 8  # The places most often filled are tried, fewer on long pages.
 LONG_DESCRIPTION = 2500  # Characters. Of longer prose, the first paragraph describes the item.
 JOINING_WORD = len("and")  # So much may stand between the named parts of one line.
 NEARBY = 0.15  # Of a page's length. Two places this close, never filled together, are one slot in two forms.
-BEFORE_DATE, DATE_AT_END = r"^(.+?)(?:, [^,]{0,20}\d{4}[^,]{0,12})?$", r", ([^,]{0,20}\d{4}[^,]{0,12})$"
-DAY_IN_LINE = (
-    r"\b(\d\d?[./]\d\d?[./]\d{4}|\d{4}-\d\d-\d\d|\d\d?\.? [^\W\d]{3,}\.?,? \d{4}|[^\W\d]{3,}\.? \d\d?, \d{4})\b"
-)
-_OPENING_NAME = r"[^:]{0,80}?[^\W\d]{2}"
 _MARKS = " :,;|"
 
 Holders = dict[Sample, dict[Element, None]]
@@ -136,44 +130,6 @@ def _complement(one: Column, other: Column) -> bool:
     )
 
 
-def _split_dates(column: Column) -> list[Column]:
-    """A line such as "Mill at dusk, 1923" holds two fields, unless the page's <title> says that it is all the title."""
-    texts = column.texts
-    ends = ((text, re.search(DATE_AT_END, text)) for text in texts.values())
-    is_pair = mostly(end and terms.is_date(end[1]) and not terms.is_date(text) for text, end in ends)
-    is_title = mostly(letters(text) in letters(page.title) for page, text in texts.items())
-    if is_title or column.slot.join or len(column.values) > len(column.cells):
-        return [column]
-    if is_pair:
-        return [column.like(match=BEFORE_DATE), column.like(match=DATE_AT_END)]
-    # A byline has its day among other words.
-    days = column.like(match=DAY_IN_LINE)
-    is_byline = mostly(len(text) < 2 * terms.PROSE and not terms.is_date(text) for text in texts.values())
-    has_days = days.fill >= MOSTLY * column.fill and mostly(map(terms.is_date, days.texts.values()))
-    return [column, days] if is_byline and has_days else [column]
-
-
-def _split_reference(column: Column) -> list[Column]:
-    """A line such as "Hall, Ann. Mill at dusk, 1923." holds a name and a title, and perhaps a date."""
-    texts = list(column.texts.values())
-    names = [match[1] for text in texts if (match := re.match(rf"({_OPENING_NAME})[.:] \S", text))]
-    is_title = mostly(letters(text) in letters(page.title) for page, text in column.texts.items())
-    if is_title or column.slot.join or len(column.values) > len(column.cells) or len(names) < MOSTLY * len(texts):
-        return []
-    # A title's first words may look like a name, but seldom come again, or have a comma or an initial.
-    are_people = len(set(names)) < MOSTLY * len(names) or mostly(re.search(r", |\b\w\. ", name) for name in names)
-    if not (are_people and mostly(map(terms.is_name, names))):
-        return []
-    tail = texts[0][len(texts[0]) - shared_start([text[::-1] for text in texts]) :]
-    tail = re.sub(r"^[\w)\]]*", "", tail)
-    end = rf"\.?(?:{as_pattern(tail)})?$"
-    date = r", ([^,]{0,20}\d{4}[^,]{0,12}?)"
-    found = [f"^({_OPENING_NAME})[.:] ", f"^(?:{_OPENING_NAME}[.:] )?(.+?)(?:{date.replace('(', '(?:')})?{end}"]
-    dates = column.like(match=date + end)
-    has_dates = dates.fill >= MIN_FILL and mostly(map(terms.is_date, dates.texts.values()))
-    return [*(column.like(match=pattern) for pattern in found), *([dates] if has_dates else [])]
-
-
 def _only_counts(column: Column) -> bool:
     """Whether it is a sentence in which only the numbers vary, as a time stamp is, or a position such as "3 of 60"."""
     texts = column.texts
@@ -204,4 +160,4 @@ def unlabelled_columns(
         return is_free and varies and column.fill >= MIN_FILL and not _only_counts(column)
 
     columns = _merged([found for found in places.values() if len(found) >= max(2, MIN_FILL / 2 * len(pages))], pages)
-    return [part for column in columns if is_slot(column) for part in _split_reference(column) or _split_dates(column)]
+    return [part for column in columns if is_slot(column) for part in split_line(column)]

@@ -122,3 +122,14 @@ def test_a_day_in_a_byline_is_the_date_of_an_item_that_has_no_other(learned):
 
     found = by_title(learned((catalogue := with_body(body)).pages()))
     assert stated(found[catalogue.items[2].title], "date") == ["06/03/2009"]
+
+
+def test_authors_stand_before_a_linked_title(learned):
+    catalogue = Catalogue()
+    authors = [f"{item.maker}, Ann Hall y Tom Reed" for item in catalogue.items]
+    lines = "".join(
+        f"<li>{authors[at]} - <a href='/papers/{at}.pdf'>{item.title}</a> ({at}-{at + 9})</li>"
+        for at, item in enumerate(catalogue.items)
+    )
+    found = by_title(learned({"/": catalogue.frame("Papers", f"<ul>{lines}</ul>")}))
+    assert [stated(found[item.title], "creator") for item in catalogue.items] == [[names] for names in authors]
