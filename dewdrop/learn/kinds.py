@@ -1,6 +1,7 @@
 """Tells which templates hold the items. They are compared with each other, since a catalogue is what stands out."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -71,14 +72,22 @@ class Candidate:
         return (self.signs + UNLABELLED) ** 2 * math.sqrt(self.size)
 
     @cached_property
+    def every_label(self) -> set[str]:
+        return {one.slot.label for one in self.slots.columns if not one.slot.unlabelled and one.fill >= 1 / 2}
+
+    @cached_property
     def labels(self) -> set[str]:
-        labels = {one.slot.label for one in self.slots.columns if not one.slot.unlabelled and one.fill >= 1 / 2}
-        return labels.difference(self.study.site.frame)
+        """Those that not every kind of page has."""
+        return self.every_label.difference(self.study.site.frame)
 
     @property
     def is_called_by_names(self) -> bool:
         titles = self.slots.title.texts.values() if self.slots.title else ()
         return bool(titles) and mostly(is_name(text) and text.count(" ") < NAME_WORDS for text in titles)
+
+    def identifiers(self, page: Sample) -> set[str]:
+        stated = (one for one in self.slots.columns if one.slot.term == "identifier" and not one.slot.inferred)
+        return {letters(one.texts[page]) for one in stated if page in one.texts}
 
     def shares_labels(self, other: "Candidate") -> bool:
         return len(self.labels & other.labels) >= max(2, min(len(self.labels), len(other.labels)) / 2)
@@ -214,7 +223,11 @@ def _is_rival(one: Candidate, best: Candidate, chosen: Sequence[Candidate], stud
     if one.entries:
         # Beside items with pages of their own, rows are most often the same items again, or another matter.
         is_alike = bool(best.entries) and one.signs >= RIVAL_SHARE * best.signs
-        return is_alike or one.shares_labels(best) or (one.slots.labelled >= SURE and one.size > 2 * best.size)
+        return (
+            is_alike
+            or len(one.every_label & best.every_label) >= 2
+            or (one.slots.labelled >= SURE and one.size > 2 * best.size)
+        )
     if one.shares_labels(best) or one.study.declared_share >= 1 / 2 <= best.study.declared_share:
         return True
     # Pages about people, places and the like list the items, or are linked with them both ways.
@@ -287,6 +300,16 @@ def _is_aside(entries: Candidate, paged: Sequence[Candidate]) -> bool:
     """Whether they are a table among many pages of something else, or name items that have pages."""
     most = max(paged, key=lambda one: one.size * one.length)
     is_small = entries.size * entries.length < most.size * most.length / 20 and most.size >= entries.size / 2
-    titles = {letters(title) for one in paged if one.slots.title for title in one.slots.title.texts.values()} - {""}
-    said = (any(letters(line.text) in titles for line in page.lines) for page in entries.pages)
-    return is_small or share(said) >= min(1 / 2, len(titles) / (2 * sum(one.size for one in paged)) + 0.05)
+    titles: dict[str, set[str]] = defaultdict(set)
+    for one in paged:
+        for page, title in one.slots.title.texts.items() if one.slots.title else ():
+            titles[letters(title)].update(one.identifiers(page))
+
+    def names_item(entry: Sample) -> bool:
+        """A title may recur, so stated identifiers must agree too."""
+        named = [titles[text] for line in entry.lines if (text := letters(line.text)) and text in titles]
+        own = entries.identifiers(entry)
+        return any(not own or not theirs or own & theirs for theirs in named)
+
+    enough = min(1 / 2, len(titles) / (2 * sum(one.size for one in paged)) + 0.05)
+    return is_small or share(map(names_item, entries.pages)) >= enough

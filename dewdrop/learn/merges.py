@@ -12,7 +12,7 @@ _LANGUAGE_CODE = re.compile(r"(?<![^\W_])[a-z]{2}(?:[-_][a-zA-Z]{2})?(?![^\W_])"
 
 
 @dataclass(slots=True)
-class Statement:
+class ShownItem:
     """What a page states of its item. Texts are hashed, and other pages are given by number."""
 
     number: int
@@ -43,11 +43,11 @@ class Merge(NamedTuple):
     why: str
 
 
-def _says_no_more(copy: Statement, item: Statement) -> bool:
+def _says_no_more(copy: ShownItem, item: ShownItem) -> bool:
     return copy.values <= item.values and copy.files <= item.files
 
 
-def _why_same(copy: Statement, item: Statement, key_of: Callable[[str], str]) -> str:
+def _why_same(copy: ShownItem, item: ShownItem, key_of: Callable[[str], str]) -> str:
     is_linked = item.number in copy.links or copy.number in item.links
     are_languages = copy.language[:2].lower() != item.language[:2].lower() and copy.language and item.language
     if are_languages and (item.number in copy.translations or copy.number in item.translations):
@@ -81,10 +81,10 @@ def _differ_by_language(one: str, other: str) -> bool:
     return next(bare) == next(bare)
 
 
-def _pairs(pages: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
+def _pairs(pages: Sequence[ShownItem]) -> Iterator[tuple[ShownItem, ShownItem]]:
     """Each page with the earlier ones that it may repeat."""
     rank = {page.number: at for at, page in enumerate(pages)}
-    alike: dict[object, list[Statement]] = defaultdict(list)
+    alike: dict[object, list[ShownItem]] = defaultdict(list)
     for page in pages:
         for mark in (
             page.title,
@@ -102,11 +102,11 @@ def _pairs(pages: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
         yield from combinations(group, 2) if len(group) <= MAX_ALIKE else ((group[0], page) for page in group[1:])
 
 
-def find_merges(pages: Sequence[Statement], language: str, key_of: Callable[[str], str]) -> dict[int, Merge]:
+def find_merges(pages: Sequence[ShownItem], language: str, key_of: Callable[[str], str]) -> dict[int, Merge]:
     """Each copy's number, with its item's. The item is the page in the site's `language`, at its own address."""
     sizes = Counter(page.family for page in pages)
 
-    def standing(page: Statement) -> tuple[object, ...]:
+    def standing(page: ShownItem) -> tuple[object, ...]:
         is_elsewhere = bool(page.canonical) and key_of(page.canonical) != key_of(page.url)
         is_foreign = page.language[:2].lower() != language[:2].lower() and bool(page.language)
         return (

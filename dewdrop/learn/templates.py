@@ -149,13 +149,18 @@ def telling_paths(groups: Sequence[Group]) -> list[list[str]]:
 
 
 def address_shapes(families: Iterable[str]) -> list[str]:
-    by_depth: dict[int, list[list[str]]] = defaultdict(list)
+    by_depth: dict[tuple[int, bool], list[list[str]]] = defaultdict(list)
     for family in sorted(set(families)):
-        by_depth[family.count("/")].append(family.split("/"))
+        by_depth[family.count("/"), "?" in family].append(family.split("/"))
     shapes: list[str] = []
     for alike in by_depth.values():
         general = [names[0] if len(set(names)) == 1 else "*" for names in zip(*alike, strict=True)]
+        if "?" in alike[0][-1] and general[-1] == "*":
+            scripts = {names[-1].partition("?")[0] for names in alike}
+            general[-1] = f"{scripts.pop() if len(scripts) == 1 else '*'}?*"
         # Several folders within one, as for each tag, will have more like them.
-        is_general = len(alike) > MAX_SHAPES or (len(alike) >= MIN_PAGES and general[1:2] != ["*"])
+        is_general = len(alike) > MAX_SHAPES or (
+            len(alike) >= MIN_PAGES and general[1:2] != ["*"] and "?" not in general[-1]
+        )
         shapes += map("/".join, [general] if is_general else alike)
     return shapes

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dewdrop import urls
 from dewdrop.extract.media import DESCRIBED_BY, is_document, named_type, picture_identity
 from dewdrop.jobs.survey.pages import SitePages
-from dewdrop.learn.merges import Merge, Statement, find_merges
+from dewdrop.learn.merges import Merge, ShownItem, find_merges
 from dewdrop.metadata.stated import letters
 from dewdrop.model import digest
 from dewdrop.plan.apply import Findings
@@ -23,7 +23,7 @@ def _hashes(texts: Iterable[str]) -> frozenset[int]:
 class CopyFinder:
     def __init__(self, pages: SitePages, language: str) -> None:
         self._number_of, self._language = pages.number_of, language
-        self._shown: list[Statement] = []
+        self._shown: list[ShownItem] = []
 
     @property
     def showing_items(self) -> list[int]:
@@ -45,7 +45,7 @@ class CopyFinder:
             values = [block.text for block in document.blocks if not block.linked]
         else:
             values = [stated.value for stated in findings.fields if stated.term != "title"]
-        shown = Statement(
+        shown = ShownItem(
             stored.number,
             stored.url,
             urls.family_of(stored.url),

@@ -7,6 +7,7 @@ from typing import Self
 
 from dewdrop.crawl.changes import SetState
 from dewdrop.crawl.context import CrawlContext
+from dewdrop.crawl.live_plan import LEAST_LINKS
 from dewdrop.crawl.result import FetchResult
 from dewdrop.crawl.robots import Robots
 from dewdrop.crawl.source import FIRST, RECHECK, Source
@@ -41,7 +42,7 @@ from dewdrop.sources.links.state import LinkHints
 from dewdrop.sources.links.traps import PATIENCE, SUSPECT_RUN, Traps, repeats_itself, shape_of, turns_page
 from dewdrop.store.completeness import forget_survey
 from dewdrop.store.state import WORKSPACE
-from dewdrop.urls import Scope, key_of, site_of, split, typed_address
+from dewdrop.urls import Scope, family_of, key_of, site_of, split, typed_address
 
 logger = logging.getLogger(__name__)
 
@@ -340,9 +341,9 @@ class LinkSource(GuardedSource):
         inside = (link for link in self.new_links(page, document) if link.url in self.scope)
         hints.adds, has_own_text = self._lists.judge(page.url, document, inside)
         # The plan may be wrong so early, and an item must not be lost. Only another view of a list is surely a list.
-        is_view = hints.from_list and split(page.url).path == split(result.request.parent).path
-        has_items = any(self.context.live_plan.expects_item(link.url) for link in document.links)
-        is_sure = is_view and has_items and len(document.views) <= 1
+        is_view = split(page.url).path == split(result.request.parent).path
+        others = {link.url for link in document.links if family_of(link.url) != family_of(page.url)}
+        is_sure = is_view and len(others) >= LEAST_LINKS and len(document.views) <= 1
         if is_sure and not (hints.adds or has_own_text or self.workspace.records.number_of(self.key(page.url))):
             result.no_record(Reason.LISTING, "it lists nothing new")
 

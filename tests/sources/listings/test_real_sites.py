@@ -104,7 +104,7 @@ def test_manuals_get_the_right_suggestion(folder, name, entries, inside, outside
 
     def sample(url):
         page = Page(url, (root / url.removeprefix("http://a.org/")).read_bytes(), "text/html")
-        return suggestion.Sample(page, read(page))
+        return suggestion.FetchedPage(page, read(page))
 
     target = Target.of({"url": "a.org/" + name})
     listing = Listing(target.url, sample(target.url).document, target)
