@@ -105,6 +105,7 @@ def test_a_cancelled_job_resumes_and_a_failed_one_shows(node, serve, tmp_path):
     assert "exitstatus=1 " in (node.folder / "scrapyd.log").read_text()
 
 
+@pytest.mark.slow
 def test_a_second_run_completes_what_a_killed_node_left(node, other_node, serve, postgres_url, tmp_path):
     gate = threading.Event()
     mills, locks = serve(listing("mill")), serve(listing("lock", gate), host="127.0.0.2")

@@ -141,6 +141,7 @@ def catalogue(size, script):
     return {"/": html("Home", links(*pages)), "/opened": "1", **pages}
 
 
+@pytest.mark.slow
 def test_an_idle_script_costs_a_few_trials_and_one_that_fills_its_pages_is_always_run(serve, tmp_path):
     program("chromium")
     idle, filling = "<script>fetch('/opened?' + {})</script>", "<script>count.textContent = 'Plate ' + {}</script>"

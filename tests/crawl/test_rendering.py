@@ -45,6 +45,7 @@ def test_a_missing_browser_is_named(serve, tmp_path):
     assert "no browser is installed" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_list_that_holds_only_the_rows_in_view_is_walked(serve, tmp_path):
     def grid(row):
         script = f"""const draw = () => {{

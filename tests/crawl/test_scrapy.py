@@ -153,6 +153,7 @@ def test_signals_and_stats_tell_of_each_record(crawl, site):
     assert heard["dewdrop/reasons/robots"] == 1
 
 
+@pytest.mark.slow
 def test_shell_fetch_and_parse(scrapy, site):
     assert "built of stone" in scrapy("fetch", site.url + "moved")
     assert scrapy("shell", site.url + "mill", "-c", "response.css('title::text').get()") == "The mill\n"

@@ -86,6 +86,7 @@ def test_a_full_disk_in_analysis_leaves_the_last_good_export_whole(undisturbed, 
     assert timeless(folder) == timeless(undisturbed)
 
 
+@pytest.mark.slow
 def test_a_dropped_database_connection_stops_a_crawl_clearly(site, undisturbed, postgres, postgres_url, tmp_path):
     site.hits.clear()
     with start("crawl", site.url, "-w", tmp_path, "--database", postgres_url) as process:

@@ -111,6 +111,7 @@ def test_a_refresh_follows_changes_and_keeps_a_blacklisting(crawled, tmp_path):
     assert "/cakes" not in site.targets
 
 
+@pytest.mark.slow
 def test_a_running_crawl_obeys_the_endpoint_and_resumes_after_a_kill(serve, tmp_path):
     pages, told, killed = town(), threading.Event(), threading.Event()
     site = serve(

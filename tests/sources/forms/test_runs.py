@@ -114,6 +114,7 @@ go.onclick = () => { out.replaceChildren(); load(0); fetch('/private/count').cat
 </script>"""
 
 
+@pytest.mark.slow
 def test_a_form_made_and_paged_by_script_is_searched_in_the_browser(serve, tmp_path):
     program("chromium", "chromium-browser", "google-chrome")
     items = kinds.items("JS", 10)

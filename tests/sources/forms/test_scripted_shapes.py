@@ -290,6 +290,7 @@ def test_a_record_that_has_no_page_is_given_no_address(crawl):
     assert re.search(r"Accession number\nDI\d+\nSubjects\nMills\nWeirs", "".join(record.text for record in unpaged))
 
 
+@pytest.mark.slow
 def test_terms_that_a_script_accepts_are_a_gap_until_they_are_accepted(serve, tmp_path):
     program("chromium")
     button = """<button onclick="document.cookie = 'terms=yes; path=/'">I accept</button>"""
@@ -319,6 +320,7 @@ def test_a_page_that_sets_a_cookie_and_leaves_while_it_is_parsed_is_followed(ser
     assert gaps(tmp_path) == {} and [record.title for record in records(tmp_path)] == ["A letter"]
 
 
+@pytest.mark.slow
 def test_a_search_whose_whole_list_a_script_makes_stays_in_the_browser(serve, tmp_path):
     program("chromium")
     catalogue = Program()
@@ -341,6 +343,7 @@ def test_a_search_whose_whole_list_a_script_makes_stays_in_the_browser(serve, tm
     assert len(found & set(catalogue.by_code)) > 3
 
 
+@pytest.mark.slow
 def test_a_box_whose_worker_lists_hits_as_one_types_and_whose_enter_opens_the_best(serve, tmp_path):
     program("chromium")
     catalogue = Program()

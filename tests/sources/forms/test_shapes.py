@@ -250,6 +250,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.slow
 def test_a_list_is_waited_for_when_its_requests_are_slow_to_leave_the_browser(serve, tmp_path):
     program("chromium")
     shape = Endless()

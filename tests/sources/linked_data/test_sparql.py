@@ -131,6 +131,7 @@ def test_select_all_keeps_the_order_of_the_query(workspace):
     assert printed(workspace, "SELECT * { ?s ?p ?o }") == "s,p,o\r\n"
 
 
+@pytest.mark.slow
 def test_a_long_chain_does_not_overflow_the_stack(workspace):
     assert printed(workspace, f"ASK {{ FILTER({'+'.join('1' * 12_000)} = 12000) }}") == "true\n"
 
