@@ -1,6 +1,8 @@
 import itertools
 import os
 
+import pytest
+
 from tests.support.commands import dewdrop, gaps, records, views
 from tests.support.programs import program
 from tests.support.site import Reply, html, redirect
