@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 MAX_ALIKE = 50  # Pages with one title or picture that are compared in pairs. More are compared only with the first.
+_ENDING = re.compile(r"(?:/index)?\.html?$|/$")  # A static copy of a site may have a page under several.
 _LANGUAGE_CODE = re.compile(r"(?<![^\W_])[a-z]{2}(?:[-_][a-zA-Z]{2})?(?![^\W_])")
 
 
@@ -68,12 +69,9 @@ def _why_same(copy: ShownItem, item: ShownItem, key_of: Callable[[str], str]) ->
     ):
         return "both have the same canonical address"
     # Two entries in one catalogue are two items, however alike.
+    is_elsewhere = copy.family != item.family or _ENDING.sub("", copy.url) == _ENDING.sub("", item.url)
     is_known = copy.files or len(copy.values) > 1 or (is_linked and copy.values)
-    return (
-        "it has the same title, values and files"
-        if is_known and copy.family != item.family and _says_no_more(copy, item)
-        else ""
-    )
+    return "it has the same title, values and files" if is_known and is_elsewhere and _says_no_more(copy, item) else ""
 
 
 def _differ_by_language(one: str, other: str) -> bool:
