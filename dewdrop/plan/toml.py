@@ -133,12 +133,22 @@ def _faults(plan: Plan) -> Iterator[tuple[list[str], str]]:
         yield from _template_faults(template, ["template", str(at)])
 
 
+def _in_lower_case(plan: dict[str, Any]) -> dict[str, Any]:
+    """Each template's kind and origin, however they were typed."""
+    templates = plan.get("template")
+    for template in templates if isinstance(templates, list) else ():
+        for key in ("kind", "origin") if isinstance(template, dict) else ():
+            if isinstance(template.get(key), str):
+                template[key] = template[key].strip().lower()
+    return plan
+
+
 def from_toml(text: str, name: str) -> Plan:
     """Raises UsageError, naming the line."""
     if len(text) > MAX_CHARACTERS:
         raise UsageError(f"{name} is too large to be a plan: the limit is {MAX_CHARACTERS:,} characters.")
     try:
-        plan = msgspec.convert(tomllib.loads(text), Plan)
+        plan = msgspec.convert(_in_lower_case(tomllib.loads(text)), Plan)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{name} is not valid TOML: {error}.") from None
     except msgspec.ValidationError as error:

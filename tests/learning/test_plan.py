@@ -48,7 +48,7 @@ def test_an_edited_plan_rules_on_a_second_site_of_the_same_software(learned, tmp
 
 def test_what_a_file_leaves_out_is_learned(learned, tmp_path):
     catalogue = Catalogue(essays=9)
-    text = f'[[template]]\nname = "news"\nkind = "item"\naddresses = ["/{catalogue.news}/*"]\n'
+    text = f'[[template]]\nname = "news"\nkind = "Item"\naddresses = ["/{catalogue.news}/*"]\n'
     found = published_items(learned(catalogue.pages(), plan=saved(tmp_path, text)))
     assert len(found) == SIZE + 9
 
