@@ -22,6 +22,7 @@ COST_OF_REQUEST = 5  # Eight tries, where each asks something of the server.
 IDLE_PAGES = 5  # A kind that has brought nothing on so many like pages, and never anything, is not tried on more.
 REPEATS = 3  # How many of a numerous kind are pressed twice, to see whether that brings more.
 IDLE_ANYWHERE = 2  # The same for one control that many pages repeat, such as a menu's.
+SAME_ANYWHERE = 3  # A control that shows one view from so many pages is a way home, or to a menu.
 SWAPPED_ENTRIES = 3  # A control that takes away fewer has changed a caption, not a list.
 ALLOWANCE, FOR_EACH_ACT, FOR_EACH_LINK = 20, 0.3, 0.7
 """Seconds of the browser's own work on a page, and more for each act that paid and each link that it brought."""
@@ -60,9 +61,18 @@ class Explorer:
     """It goes depth first. Where an act has taken away a control that is still to be tried, it loads the page again."""
 
     def __init__(
-        self, visit: Visit, findings: ControlFindings, idle_pages: Counter[str], idle_anywhere: Counter[str]
+        self,
+        visit: Visit,
+        findings: ControlFindings,
+        idle_pages: Counter[str],
+        idle_anywhere: Counter[str],
+        leads_to: dict[str, tuple[int, int]],
     ) -> None:
-        """The counts are of pages that brought nothing: like pages for each kind, and any for each very control."""
+        """The counts are of pages that brought nothing: like pages for each kind, and any for each very control.
+
+        `leads_to` has the hash of what each very control last showed, and on how many pages in a row it showed that.
+        """
+        self._leads_to = leads_to
         self._idle_anywhere = idle_anywhere
         self._tried: set[LiveControl] = set()
         self._visit, self._findings, self._idle_pages = visit, findings, idle_pages
@@ -149,6 +159,7 @@ class Explorer:
             is_same_list = task.is_retry and self._kinds[task.path[-1].kind].turns_pages
             idle = self._idle_pages[task.control.kind]
             is_idle = idle >= IDLE_PAGES or (idle >= 0 and self._idle_anywhere[task.control.id] >= IDLE_ANYWHERE)
+            is_idle |= self._leads_to.get(task.control.id, (0, 0))[1] >= SAME_ANYWHERE
             is_idle = is_idle and not (kind.has_paid or _may_extend_list(task.control))
             if is_same_list or is_idle or (kind.cost >= PATIENCE and not kind.has_paid):
                 continue
@@ -243,6 +254,9 @@ class Explorer:
         kind.has_paid |= paid
         self._path = (*task.path, control)
         logger.debug("%s %s %r: %s", control.action, control.select, control.label, "new entries" if paid else "idle")
+        if paid and not task.path:
+            view, (last, pages) = hash(frozenset(after)), self._leads_to.get(control.id, (0, 0))
+            self._leads_to[control.id] = view, pages + 1 if view == last else 1
         if paid:
             self._findings.note_states(outcome.addresses)
         # Each of many lists may have its own button for more, but to press a tree's nodes again only shuts them.

@@ -53,6 +53,7 @@ class Renderer:
         self._browser, self._options, self._trials = browser, options, trials
         self._download, self._is_wanted = download, is_wanted
         self._idle_controls: Counter[str] = Counter()
+        self._leads_to: dict[str, tuple[int, int]] = {}
         self._idle_kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._added: dict[str, str] = {}
         """What scripts have added to earlier pages, with the family of the first. A menu or a notice counts once."""
@@ -101,7 +102,8 @@ class Renderer:
                 if destination := await self._destination(visit, plain, findings):
                     return structs.replace(plain, refresh=destination), True
                 limit.reschedule(asyncio.get_running_loop().time() + self._options.timeout + LONGEST_SECONDS)
-                await Explorer(visit, findings, self._idle_kinds[family_of(page.url)], self._idle_controls).run()
+                idle_kinds = self._idle_kinds[family_of(page.url)]
+                await Explorer(visit, findings, idle_kinds, self._idle_controls, self._leads_to).run()
         except (BrowserError, TimeoutError) as error:
             logger.debug("The browser failed on %s.", page.url, exc_info=True)
             failure = "the browser failed: " + (str(error).partition("\n")[0] or "it took too long")
