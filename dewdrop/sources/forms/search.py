@@ -39,6 +39,7 @@ _PLAIN_TRIES = 6
 PAIRINGS = (("*",), ("%",), tuple("eaoirnlstuhmcdgbpywkfvjzxq"), ())
 """What is tried in a second box that must be filled: a wildcard, each letter, and last the site's own words."""
 _PAIRED_TRIES, _PAIRED_WORDS = 30, 40
+_BROWSER_TRIES = 50  # Queries that find nothing. Each loads a page in the browser, so fewer are tried than without it.
 _STALE_HITS = 200
 _PRESSABLE = re.compile(
     r"onclick=|<button|javascript:|href=.#|role=.(?:button|link)|data-(?:\w+-)?(?:id|url|key|ref)=", re.I
@@ -183,7 +184,8 @@ class FormSearch:
         if self.stale_hits >= _STALE_HITS:
             planner.stopped = "it listed only other views of records that were held already"
             return None
-        tries = _PAIRED_TRIES if self._needs_both_boxes else math.inf
+        is_costly = self.profile.in_browser and self._supply.adaptive and not self._supply.required
+        tries = _PAIRED_TRIES if self._needs_both_boxes else _BROWSER_TRIES if is_costly else math.inf
         verdict = "no query found anything" if not planner.index and len(planner.log.outcomes) >= tries else ""
         if self._may_ignore_queries:
             last = self.answers.last_queries(planner.first, self.roles, self._supply)
