@@ -2,12 +2,13 @@
 
 import re
 
+from dewdrop.extract.blocks import HEADINGS
 from dewdrop.extract.strings import shared_start
 from dewdrop.learn import terms
 from dewdrop.learn.columns import Column
 from dewdrop.learn.samples import MIN_FILL, MOSTLY, mostly
 from dewdrop.metadata.stated import letters
-from dewdrop.plan.tree import elements
+from dewdrop.plan.tree import ancestry, elements
 from dewdrop.plan.values import as_pattern
 
 BEFORE_DATE, DATE_AT_END = r"^(.+?)(?:, [^,]{0,20}\d{4}[^,]{0,12})?$", r", ([^,]{0,20}\d{4}[^,]{0,12})$"
@@ -25,6 +26,9 @@ def split_line(column: Column) -> list[Column]:
     is_title = mostly(letters(text) in letters(page.title) for page, text in column.texts.items())
     if is_title or column.slot.join or not mostly(len(values) == 1 for values in column.cells.values()):
         return [column]
+    # A heading such as "Book of Alphabets: Gothic" begins with its series, and with no author.
+    if column.element is not None and any(one.tag in HEADINGS for one in ancestry(column.element)):
+        return _split_dates(column)
     return _split_marked(column) or _split_reference(column) or _split_dates(column)
 
 

@@ -133,3 +133,8 @@ def test_authors_stand_before_a_linked_title(learned):
     )
     found = by_title(learned({"/": catalogue.frame("Papers", f"<ul>{lines}</ul>")}))
     assert [stated(found[item.title], "creator") for item in catalogue.items] == [[names] for names in authors]
+
+
+def test_a_heading_that_begins_with_its_series_is_all_the_title(learned):
+    catalogue = with_body(lambda number, item: f"<h1>Gothic Alphabets: {item.title}</h1><img src='/{number}.jpg'>")
+    assert by_title(learned(catalogue.pages())).keys() == {f"Gothic Alphabets: {one.title}" for one in catalogue.items}
