@@ -66,11 +66,11 @@ class Explorer:
         findings: ControlFindings,
         idle_pages: Counter[str],
         idle_anywhere: Counter[str],
-        leads_to: dict[str, tuple[int, int]],
+        leads_to: dict[str, tuple[int, set[int]]],
     ) -> None:
         """The counts are of pages that brought nothing: like pages for each kind, and any for each very control.
 
-        `leads_to` has the hash of what each very control last showed, and on how many pages in a row it showed that.
+        `leads_to` has the hash of what each very control last showed, and of each page from which it showed that.
         """
         self._leads_to = leads_to
         self._idle_anywhere = idle_anywhere
@@ -159,8 +159,8 @@ class Explorer:
             is_same_list = task.is_retry and self._kinds[task.path[-1].kind].turns_pages
             idle = self._idle_pages[task.control.kind]
             is_idle = idle >= IDLE_PAGES or (idle >= 0 and self._idle_anywhere[task.control.id] >= IDLE_ANYWHERE)
-            is_idle |= self._leads_to.get(task.control.id, (0, 0))[1] >= SAME_ANYWHERE
             is_idle = is_idle and not (kind.has_paid or _may_extend_list(task.control))
+            is_idle |= len(self._leads_to.get(task.control.id, (0, ()))[1]) >= SAME_ANYWHERE
             if is_same_list or is_idle or (kind.cost >= PATIENCE and not kind.has_paid):
                 continue
             # A pager shows only the numbers near its page, so they are taken in order.
@@ -255,8 +255,8 @@ class Explorer:
         self._path = (*task.path, control)
         logger.debug("%s %s %r: %s", control.action, control.select, control.label, "new entries" if paid else "idle")
         if paid and not task.path:
-            view, (last, pages) = hash(frozenset(after)), self._leads_to.get(control.id, (0, 0))
-            self._leads_to[control.id] = view, pages + 1 if view == last else 1
+            view, (last, pages) = hash(frozenset(after)), self._leads_to.get(control.id, (0, set()))
+            self._leads_to[control.id] = view, {hash(frozenset(before)), *(pages if view == last else ())}
         if paid:
             self._findings.note_states(outcome.addresses)
         # Each of many lists may have its own button for more, but to press a tree's nodes again only shuts them.

@@ -53,7 +53,7 @@ class Renderer:
         self._browser, self._options, self._trials = browser, options, trials
         self._download, self._is_wanted = download, is_wanted
         self._idle_controls: Counter[str] = Counter()
-        self._leads_to: dict[str, tuple[int, int]] = {}
+        self._leads_to: dict[str, tuple[int, set[int]]] = {}
         self._idle_kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._added: dict[str, str] = {}
         """What scripts have added to earlier pages, with the family of the first. A menu or a notice counts once."""
