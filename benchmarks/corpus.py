@@ -2,8 +2,8 @@
 
 usage: DEWDROP_SHARED=FOLDER python benchmarks/corpus.py [--mirrors FOLDER] [--numbers 1-24] [--teach] [SET ...]
 
-Real collections are read from git mirrors, in folders named OWNER+NAME. One with no mirror is skipped. The set `aside`
-is for measuring only: a collection that has been used to mend Dewdrop moves to collections.toml.
+Real collections are read from git mirrors, in folders named OWNER+NAME. One with no mirror is skipped. All have been
+tuned on, so a fair figure for an unseen site needs a new one.
 """
 
 import argparse
@@ -17,7 +17,6 @@ SITES, HERE = Path(os.environ["DEWDROP_SHARED"], "sites"), Path(__file__).parent
 TABLES = {
     "heritage": SITES / "heritage.toml",
     "collections": HERE / "collections.toml",
-    "aside": HERE / "collections_aside.toml",
 }
 SETS = ("generated", "shapes", *TABLES)
 
