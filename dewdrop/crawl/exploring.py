@@ -255,7 +255,7 @@ class Explorer:
         self._path = (*task.path, control)
         logger.debug("%s %s %r: %s", control.action, control.select, control.label, "new entries" if paid else "idle")
         if paid and not task.path:
-            view, (last, pages) = hash(frozenset(after)), self._leads_to.get(control.id, (0, set()))
+            view, (last, pages) = hash(frozenset(after - before)), self._leads_to.get(control.id, (0, set()))
             self._leads_to[control.id] = view, {hash(frozenset(before)), *(pages if view == last else ())}
         if paid:
             self._findings.note_states(outcome.addresses)

@@ -64,6 +64,7 @@ _HOP_BY_HOP = (
     "location",
     "x-robots-tag",
 )
+_COVERAGE = {"callCount": False, "detailed": True}
 _INLINE_SCRIPTS = """[
   [...document.scripts].map(one => one.text),
   Boolean(document.querySelector("input:is(:not([type]), [type=text], [type=search])")),
@@ -159,7 +160,7 @@ class Tab:
             network.on(end, lambda event: self._loading.discard(event["requestId"]))
         await network.send("Network.enable", {"maxTotalBufferSize": 0})
         await self._session.send("Profiler.enable")
-        await self._session.send("Profiler.startPreciseCoverage", {"callCount": False, "detailed": True})
+        await self._session.send("Profiler.startPreciseCoverage", _COVERAGE)
 
     def _note_loading(self, event: dict[str, Any]) -> None:
         # A worker's own script has no loader, and its end is told only to the worker.
@@ -293,7 +294,10 @@ class Tab:
     async def release(self) -> None:
         """Leave it blank, for the next page."""
         self.is_shut = True
+        # The profiler holds on to every page that it has seen, until it is stopped.
+        await self._session.send("Profiler.stopPreciseCoverage")
         await self.live.goto("about:blank")
+        await self._session.send("Profiler.startPreciseCoverage", _COVERAGE)
         self._loading.clear()
         self._chromium.spare.append((self.live, self._session, self._loading))
 
