@@ -5,6 +5,8 @@ import tomllib
 import pytest
 
 from dewdrop.errors import UsageError
+from dewdrop.jobs.survey.rules import remember_rules
+from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.plan.toml import from_toml, to_toml
 from tests.support.catalogues import SIZE, Catalogue, OnePage, published_items, stated
 from tests.support.commands import dewdrop
@@ -61,3 +63,9 @@ def test_what_a_file_leaves_out_is_learned(learned, tmp_path):
 def test_a_faulty_plan_is_refused_with_its_line(fault, line):
     with pytest.raises(UsageError, match=rf"line {line}\b"):
         from_toml(f'[[template]]\nname = "a"\n{fault}\n', "plan.toml")
+
+
+def test_a_plans_item_pattern_takes_the_place_of_an_earlier_option(workspace, tmp_path):
+    remember_rules(workspace, AnalysisOptions(item_pattern="/old/"))
+    remember_rules(workspace, AnalysisOptions(plan=saved(tmp_path, 'item_pattern = "/new/"')))
+    assert workspace.plans.rules().item_pattern == "/new/"

@@ -16,9 +16,9 @@ from dewdrop.store.workspace import Workspace
 
 
 def remember_rules(workspace: Workspace, options: AnalysisOptions) -> None:
-    settings = workspace.plans.settings()
     if options.plan:
         give_plan(workspace, read_user_file(options.plan), options.plan)
+    settings = workspace.plans.settings()
     if "item_pattern" in options.model_fields_set:
         settings.item_pattern = options.item_pattern
     if options.labels:
