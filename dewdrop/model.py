@@ -87,6 +87,7 @@ class Reason(StrEnum):
     UNREACHABLE = "unreachable", "the server could not be reached"
     CERTIFICATE = "certificate", "no secure connection could be made"
     TIMEOUT = "timeout", "took too long"
+    NOT_IN_COPY = "not-in-copy", "not in the copy"
     TOO_LARGE = "too-large", "larger than the size limit"
     UNREADABLE = "unreadable", "damaged or could not be read"
     LOCKED = "locked", "locked with a password"
@@ -151,7 +152,7 @@ class Media(Struct, frozen=True, array_like=True):
 
     url: str
     tag: str = "img"
-    """img, audio or video; viewer for what a script shows."""
+    """img, audio, video or track; viewer for what a script shows; file for what a manifest offers beside that."""
     place: str = ""
     largest: str = ""
     """A larger copy that the markup names."""
@@ -159,6 +160,13 @@ class Media(Struct, frozen=True, array_like=True):
     """Where the link around it leads."""
     size: int = 0
     """The longer of the sides that the markup states, in pixels."""
+    label: str = ""
+    """What the site calls it, such as "fol. 3r"."""
+    section: tuple[str, ...] = ()
+    """The chapters that hold it, the outermost first."""
+    language: str = ""
+    media_type: str = ""
+    """As the markup states it."""
 
 
 class Meta(Struct, frozen=True, array_like=True):
@@ -366,17 +374,36 @@ class FileRole(StrEnum):
     ORIGINAL = "original"
     THUMBNAIL = "thumbnail"
     TEXT = "text"
+    CAPTIONS = "captions"
 
 
 class RecordFile(Struct, frozen=True):
-    """A picture, document or recording that belongs to a record. The last three fields are empty until it is saved."""
+    """A picture, document or recording that belongs to a record. A record lists its files in the site's order."""
 
     url: str
     role: FileRole
     media_type: str = ""
     path: str = ""
+    """Empty until it is saved, as its checksum and size are."""
     sha256: str = ""
     size: int | None = None
+    label: str = ""
+    section: tuple[str, ...] = ()
+    """The chapters that hold it, the outermost first."""
+    language: str = ""
+    is_assembled: bool = False
+    """Dewdrop joined it from tiles or segments, so the server never sent these very bytes."""
+    flaw: str = ""
+    """What is wrong with it as the server has it."""
+
+
+class Container(Struct, frozen=True):
+    """A chapter, series or folder that holds a record."""
+
+    title: str
+    url: str = ""
+    position: int | None = None
+    """The place in it, from 1, of the record or of the next container down."""
 
 
 class Entities(Struct):
@@ -423,6 +450,8 @@ class Analysis(Struct, omit_defaults=True):
     suggestions: list[SuggestedName] = []
     authorities: dict[str, str] = {}
     """By name, the page of an authority such as VIAF to which the record's text links it."""
+    players: list[str] = []
+    within: list[Container] = []
 
 
 class Correction(Struct, omit_defaults=True):
@@ -489,6 +518,10 @@ class Record(Struct, kw_only=True):
     files: list[RecordFile] = []
     part_of: int | None = None
     """The number of the record that it belongs to."""
+    within: list[Container] = []
+    """What holds it, the outermost first."""
+    players: list[str] = []
+    """The addresses of its players and viewers behind which no file was found."""
     left_out: Problem | None = None
     edtf: dict[str, str] = {}
     """The Extended Date/Time Format of each stated date that has one."""

@@ -77,6 +77,8 @@ def bare(reading: Reading) -> Analysis:
         fields=content.fields,
         files=content.files,
         part_of=content.part_of,
+        within=content.within,
+        players=content.players,
         left_out=content.left_out,
         address=content.address,
         authorities=content.authorities,

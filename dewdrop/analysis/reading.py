@@ -16,7 +16,7 @@ from dewdrop.analysis.names import name_parts
 from dewdrop.analysis.spans import find_spans, recogniser_for
 from dewdrop.analysis.stated import stated_dates, stated_names
 from dewdrop.metadata.dates import find_dates
-from dewdrop.model import Block, Meta, Problem, RecordFile, RecordKind, StatedField
+from dewdrop.model import Block, Container, Meta, Problem, RecordFile, RecordKind, StatedField
 
 Spans = dict[str, dict[str, list[Span]]]
 """The names and dates that the models found, by model and then by passage."""
@@ -43,6 +43,8 @@ class Content(Struct, array_like=True):
     files: list[RecordFile] = []
     address: str = ""
     authorities: dict[str, str] = {}
+    players: list[str] = []
+    within: list[Container] = []
 
 
 class RecordText(Struct, dict=True):

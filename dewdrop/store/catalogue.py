@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from urllib.parse import quote
 
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, func, select, text, true
 
 from dewdrop.extract.head import indexing_rules
@@ -92,6 +93,8 @@ def _record(
         edtf={wording: form for wording, form in forms.items() if form},
         files=analysis.files,
         part_of=analysis.part_of,
+        within=analysis.within,
+        players=analysis.players,
         robots=indexing_rules(document),
         ocr_confidence=document.ocr_confidence,
         held_for=row.held_for,
@@ -151,11 +154,9 @@ class Catalogue:
 
         def located(file: RecordFile) -> RecordFile:
             found = saved.get(key_of(file.url))
-            return (
-                RecordFile(file.url, file.role, found.media_type, found.path, found.sha256, found.size)
-                if found
-                else file
-            )
+            if not found:
+                return file
+            return replace(file, media_type=found.media_type, path=found.path, sha256=found.sha256, size=found.size)
 
         for record in batch:
             record.files = list(map(located, record.files))

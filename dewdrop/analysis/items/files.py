@@ -87,7 +87,9 @@ def media_files(shown: Iterable[Media], type_of: TypeOf) -> Iterator[RecordFile]
         is_presumed = largest == media.target and picture_name(largest) not in picture_name(media.url)
         if is_presumed and not _SMALL.search(media.url[-80:]) and not 0 < media.size < THUMBNAIL_PIXELS:
             yield RecordFile(media.url, FileRole.ORIGINAL, named_type(media.url) or _usual_type(media))
-        yield RecordFile(largest, FileRole.ORIGINAL, named_type(largest) or _usual_type(media))
+        kind = media.media_type or named_type(largest) or _usual_type(media)
+        part = replace(_file(largest, kind), label=media.label, section=media.section, language=media.language)
+        yield replace(part, role=FileRole.CAPTIONS) if media.tag == "track" else part
         if media.tag in ("img", "viewer"):
             yield RecordFile(media.url, FileRole.THUMBNAIL, named_type(media.url) or _usual_type(media))
         if linked and linked != "text/html" and largest != media.target:
