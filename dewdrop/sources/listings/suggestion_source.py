@@ -39,14 +39,14 @@ class SuggestionSource(ListingSource):
             for (url, listing), links in zip(listings, entries, strict=True):
                 found = suggestion.paging_settings(url, listing, links)
                 settings |= found | {"paging": sorted({*settings.get("paging", []), *found.get("paging", [])})}
-            samples = await self._fetch(suggestion.spread([link for links in entries for link in links]))
+            samples = await self._fetch(suggestion.sampled([link for links in entries for link in links]))
             if not samples:
                 break
             notes.append(
                 f"{listings[0][0]} lists {counted(len(entries[0]), 'page')}; {len(samples)} like them were read."
             )
             settings["final_depth"], level = depth, samples
-            if not suggestion.are_listings(samples, [listing for _, listing in listings], self.target):
+            if not await self.context.work(suggestion.are_listings, samples):
                 break
         if not notes:
             self.failure = f"{page.url} does not look like a listing: none of its links led to a page of its site."

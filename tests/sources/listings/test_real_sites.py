@@ -109,8 +109,8 @@ def test_manuals_get_the_right_suggestion(folder, name, entries, inside, outside
     target = Target.of({"url": "a.org/" + name})
     listing = Listing(target.url, sample(target.url).document, target)
     found = listing.entries(listing.main_pattern())
-    samples = [sample(link.url) for link in suggestion.spread(found)]
-    assert (len(found), listing.paging, suggestion.are_listings(samples, [listing], target)) == (entries, [], False)
+    samples = [sample(link.url) for link in suggestion.sampled(found)]
+    assert (len(found), listing.paging, suggestion.are_listings(samples)) == (entries, [], False)
     boxed = Target.of({"url": target.url, **suggestion.box_settings(samples)})
     for page, whole in (sample(found[0].url), sample(found[-1].url)):
         text = read_final(page, boxed).text
