@@ -133,6 +133,8 @@ class Block(Struct, frozen=True, array_like=True):
     """Cells of one table row, and a term with its definitions, share a number above 0."""
     lead: int = 0
     """How many of its first characters are bold, or otherwise marked as a label."""
+    language: str = ""
+    """Where a manifest gives a value in several."""
 
 
 class Link(Struct, frozen=True, array_like=True):
@@ -368,6 +370,7 @@ class StatedField(Struct, frozen=True):
     """A DCMI term such as `creator`, or empty."""
     value: str
     uri: str = ""
+    language: str = ""
 
 
 class FileRole(StrEnum):

@@ -67,6 +67,16 @@ class Description:
         return own_facts(self.record)
 
     @property
+    def within(self) -> str:
+        return " > ".join(one_line(container.title) for container in self.record.within)
+
+    @property
+    def order(self) -> str:
+        """Its position at each level, such as "2 > 14". Empty unless all are known."""
+        positions = [container.position for container in self.record.within]
+        return " > ".join(map(str, positions)) if all(positions) else ""
+
+    @property
     def has_own_summary(self) -> bool:
         return any(fact.field == f.DESCRIPTION for fact in self._own)
 
@@ -99,6 +109,8 @@ class Description:
                 for o in own
             ),
             *(StatedField(term.title(), term, value) for term, value in defaults.items() if value),
+            *([StatedField("Part of", "isPartOf", self.within)] if self.within else []),
+            *([StatedField("Order", "", self.order)] if self.order else []),
             StatedField("Source", "source", web_address(record.found_at)),
         ]
 
@@ -127,6 +139,7 @@ class Description:
             f.OTHER_TITLE: [self.title] if self.title != self.friendly_title else [],
             f.EXCERPT: [] if self.has_own_summary else [_excerpt(self._quotable(), said)],
             f.GENRE: [record.content_type],
+            f.PART_OF: [container.title for container in record.within],
             f.PUBLISHER: [self.publication.publisher],
             f.INSTITUTION: [record.institution],
             f.LICENCE if web_address(rights) else f.RIGHTS: [rights],

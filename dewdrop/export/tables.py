@@ -54,6 +54,7 @@ def cells_of(description: Description) -> dict[str, str]:
     values |= {column: [fact.value for fact in description.of(field)] for column, field in _FROM_FACTS.items()}
     cells = {column: SEPARATOR.join(filter(None, dict.fromkeys(listed))) for column, listed in values.items()}
     cells |= {"url": record.url, "title": description.title, "kind": record.kind, "friendly_url": record.friendly_url}
+    cells |= {"held_within": description.within, "order_within": description.order} if record.within else {}
     cells["friendly_title"] = description.friendly_title if record.friendly_title else ""
     return {column: _fitted(text) for column, text in cells.items()}
 

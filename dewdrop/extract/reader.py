@@ -9,7 +9,7 @@ from msgspec import structs
 from dewdrop import urls
 from dewdrop.extract.head import apply_headers
 from dewdrop.extract.html import read_html
-from dewdrop.extract.iiif import read_iiif
+from dewdrop.extract.iiif.reader import read_iiif
 from dewdrop.extract.sniff import MAX_INFLATED, FileType, declared_type, kind_of
 from dewdrop.extract.strings import decode, file_name, lines_as_blocks, opening_title, paragraphs, shorten, tidy
 from dewdrop.extract.xml import read_xml

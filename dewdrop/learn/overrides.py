@@ -58,6 +58,7 @@ def overlay(learned: Template, ruled: Template) -> Template:
         pages=ruled.pages,
         links=ruled.links or learned.links,
         total=ruled.total or learned.total,
+        trail=ruled.trail or learned.trail,
         pictures=learned.pictures if ruled.pictures is None else ruled.pictures,
         ignored_tags=ruled.ignored_tags or learned.ignored_tags,
         controls=ruled.controls,

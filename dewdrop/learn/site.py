@@ -15,6 +15,7 @@ from dewdrop.learn.overrides import overlay, override_for, side_of
 from dewdrop.learn.samples import MIN_PAGES, MOSTLY, Sample, spread, within_budget
 from dewdrop.learn.study import Site, Study
 from dewdrop.learn.templates import Group, Outline, address_shapes, group_pages, telling_paths
+from dewdrop.learn.trails import find_trail
 from dewdrop.model import Doubt, digest
 from dewdrop.plan.apply import kind_of, picture_address
 from dewdrop.plan.model import Entries, Origin, Plan, Template, TemplateKind, name_for
@@ -163,6 +164,9 @@ def learn_site(
     def group_of(url: str) -> Group | None:
         return homes.get(page) if (page := outlines.get(number_of(url) or 0)) else None
 
+    def page_at(url: str) -> Sample | None:
+        return load(page) if (page := outlines.get(number_of(url) or 0)) else None
+
     def site_of(frame: set[str]) -> Site:
         return Site(
             frame,
@@ -180,12 +184,12 @@ def learn_site(
     _note_link_texts(studies)
     overrides = {study: override_for(study, rules) for study in studies}
     ruled = {study: ruling for study, one in overrides.items() if (ruling := _ruling(study, one, rules))}
-    kinds, rivals = choose_kinds(
-        studies, ruled, lambda url: load(page) if (page := outlines.get(number_of(url) or 0)) else None
-    )
+    kinds, rivals = choose_kinds(studies, ruled, page_at)
     found = []
     for study, paths in zip(studies, telling_paths([study.group for study in studies]), strict=True):
         template = _template(study, kinds[study], paths)
+        if template.kind == TemplateKind.ITEM and not template.entries:
+            template.trail = find_trail(study.pages, page_at)
         template = overlay(template, one) if (one := overrides[study]) else template
         rival = rivals.get(study)
         found.append(Learned(template, study.group, _doubt(rival) if rival else None, rival.entries if rival else None))

@@ -25,6 +25,7 @@ STATED_COLUMNS = {
 OTHER_COLUMNS = (
     *("number", "url", "title", "institution", "language", "media_type", "people", "places", "organisations", "dates"),
     *("keywords", "images", "full_texts", "friendly_title", "friendly_url", "text", "file", "kind", "date_edtf"),
+    *("held_within", "order_within"),
 )
 _COLUMN_OF = {term: column for column, terms in STATED_COLUMNS.items() for term in terms}
 _TAKEN = {label_key(column) for column in (*STATED_COLUMNS, *OTHER_COLUMNS)}

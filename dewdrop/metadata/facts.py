@@ -45,7 +45,7 @@ def own_facts(record: Record) -> list[Fact]:
     names = {meta.name for meta in tags}
     languages = {one_line(meta.value): language_tag(meta.lang) for meta in tags if meta.lang}
     facts = [
-        Fact(field, value, languages.get(stated.value, ""))
+        Fact(field, value, language_tag(stated.language) or languages.get(stated.value, ""))
         for stated in record.fields
         for field, value in _facts(stated, record, stated.label in names)
     ]

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
+from msgspec.structs import replace
+
 from dewdrop.escaping import one_line, web_address
 from dewdrop.metadata.dublin_core import DublinCoreTerm, Statement
 from dewdrop.metadata.labels import label_key, read_label
@@ -83,7 +85,7 @@ def _values(stated: StatedField, is_row: bool) -> Iterator[StatedField]:
     for part in map(str.strip, parts):
         is_profile = term in ("creator", "contributor") and web_address(part)
         if not (_NOTHING.fullmatch(part) or is_profile or (not is_row and _UNKNOWN.fullmatch(part))):
-            yield StatedField(label, term, part, stated.uri)
+            yield replace(stated, value=part)
 
 
 def _citation(tags: Sequence[Meta]) -> str:
@@ -109,7 +111,7 @@ def stated_fields(
     chosen = labels or {}
     for row in rows:
         term = chosen[name] if (name := label_key(row.label)) in chosen else _row_term(row)
-        found += [("row", one) for one in _values(StatedField(row.label, term, row.value, row.uri), True)]
+        found += [("row", one) for one in _values(replace(row, term=term), True)]
     for meta in tags:
         vocabulary, term, value = meaning(meta)
         if term := chosen.get(label_key(meta.name), term):

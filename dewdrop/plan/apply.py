@@ -12,7 +12,7 @@ from dewdrop.metadata.labels import label_key
 from dewdrop.model import StatedField, digest
 from dewdrop.plan.entries import Entry, entries_of
 from dewdrop.plan.model import Origin, Plan, Slot, Template, TemplateKind
-from dewdrop.plan.tree import Element, elements, parse
+from dewdrop.plan.tree import Element, elements, parse, text_of
 from dewdrop.plan.values import Resolve, labelled_values, numbers_in, slot_values
 
 MAX_FIELDS = 1000  # Values of one item. A page with more is a list, whatever its template.
@@ -34,6 +34,8 @@ class Findings(Struct, omit_defaults=True):
     entries: list[Entry] = []
     rules: dict[str, str] = {}
     """By label, the `mark_of` each slot of a user's that gave it a value."""
+    trail: list[tuple[str, str]] = []
+    """The text and address of each link to what holds it."""
 
 
 def mark_of(slot: Slot) -> str:
@@ -64,6 +66,8 @@ def apply(plan: Plan, template: Template | None, url: str, views: Sequence[str])
     resolve = resolver(roots[0], url)
     if is_item:
         _read_item(found, template, roots[0], resolve)
+        crumbs = ((text_of(link), resolve(link.get("href") or "")) for link in elements(roots[0], template.trail))
+        found.trail = [(text, target) for text, target in crumbs if target and urls.key_of(target) != urls.key_of(url)]
     elif template.entries and template.kind == TemplateKind.ITEM:
         found.entries = list(dict.fromkeys(entry for root in roots for entry in entries_of(root, template.entries)))
         found.kind = found.kind if found.entries else TemplateKind.PAGE

@@ -26,6 +26,7 @@ def _taught(old: Template, new: Template) -> Template:
         addresses=new.addresses or old.addresses,
         pages=list(dict.fromkeys([*old.pages, *new.pages])),
         entries=new.entries,
+        trail=new.trail or old.trail,
         pictures=old.pictures if new.pictures is None else new.pictures,
         controls=[*old.controls, *(control for control in new.controls if control not in old.controls)],
         fields=[*kept, *added],

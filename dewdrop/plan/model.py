@@ -92,6 +92,8 @@ class Template(PlanPart, kw_only=True):
     total: Slot | None = None
     pictures: str | None = None
     """XPath of an item's own pictures."""
+    trail: str = ""
+    """XPath of the links to the series, folders or chapters that hold an item, the outermost first."""
     ignored_tags: list[str] = []
     """Meta tags that say nothing of the item."""
     controls: list[PlannedControl] = field(default_factory=list, name="control")

@@ -108,6 +108,7 @@ def _template_faults(template: Template, path: list[str]) -> Iterator[tuple[list
     selects = {
         "links": template.links,
         "pictures": template.pictures,
+        "trail": template.trail,
         "entries": template.entries and template.entries.select,
     }
     for key, xpath in selects.items():

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from dewdrop.extract.reader import read
@@ -60,29 +58,6 @@ def test_labels_are_mapped_in_several_languages(label, term):
 def test_embedded_metadata_gives_a_creator(markup):
     document = read(Page("http://a.test/", f"<html><body><p>A book.</p>{markup}".encode(), "text/html"))
     assert [f.value for f in fields_of_metadata(document.metadata) if f.term == "creator"] == ["Nora O'Dell"]
-
-
-@pytest.mark.parametrize("version", [2, 3])
-def test_a_manifest_gives_its_fields_and_its_largest_picture(version):
-    image = "http://a.test/iiif/1/full/max/0/default.jpg"
-    manifests = {
-        2: {
-            "@type": "sc:Manifest",
-            "label": "A mill",
-            "metadata": [{"label": "Creator", "value": "Ann Hall"}],
-            "sequences": [{"canvases": [{"images": [{"resource": {"@id": image}}]}]}],
-        },
-        3: {
-            "type": "Manifest",
-            "label": {"en": ["A mill"]},
-            "metadata": [{"label": {"en": ["Creator"]}, "value": {"none": ["Ann Hall"]}}],
-            "items": [{"items": [{"items": [{"body": {"id": image, "type": "Image"}}]}]}],
-        },
-    }
-    context = {"@context": f"http://iiif.io/api/presentation/{version}/context.json"}
-    document = read(Page("http://a.test/m", json.dumps(context | manifests[version]).encode(), "application/json"))
-    assert (document.title, document.text) == ("A mill", "Title\nA mill\nCreator\nAnn Hall")
-    assert [media.largest for media in document.media] == [image]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from dewdrop.analysis.rows import row_values
 from dewdrop.analysis.template import Cleaned, tag_feature
+from dewdrop.extract.iiif import MANIFEST
 from dewdrop.metadata.labels import label_key
 from dewdrop.metadata.stated import group_of, meaning, stated_fields
 from dewdrop.model import Document, Link, Meta, StatedField
@@ -26,6 +27,10 @@ def is_sites_own(meta: Meta, cleaned: Cleaned) -> bool:
 
 
 def labelled_fields(document: Document, cleaned: Cleaned) -> list[StatedField]:
+    if document.media_type == MANIFEST:
+        labels = {block.row: block.text for block in document.blocks if block.tag == "dt"}
+        values = (block for block in document.blocks if block.tag == "dd")
+        return [StatedField(labels[value.row], "", value.text, language=value.language) for value in values]
     links: dict[int, list[Link]] = defaultdict(list)
     for link in document.links if cleaned.rows else ():
         links[link.block].append(link)

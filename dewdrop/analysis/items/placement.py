@@ -16,6 +16,8 @@ from dewdrop.plan.model import TemplateKind
 
 VIEWER_TEXT = 400  # Characters. A page beneath an item's that has more is a part of it, such as a transcript.
 MAX_CLAIMS = 4  # A document that more items link to belongs to none of them.
+DESCRIPTIONS = (MANIFEST, OAI_RECORD)
+"""What describes an item, and is the item itself if that has no page."""
 _FEEDS = ("application/rss+xml", "application/atom+xml", COLLECTION)
 _EXPORT = re.compile(r"\b(?:output|format|fmt|export)=", re.I)
 
@@ -51,7 +53,7 @@ class Placement:
 
 
 def is_data(media_type: str) -> bool:
-    return media_type.endswith(("json", "xml")) or media_type in (MANIFEST, OAI_RECORD)
+    return media_type.endswith(("json", "xml")) or media_type in DESCRIPTIONS
 
 
 def is_table(record: Traits) -> bool:
@@ -88,6 +90,7 @@ def place_records(
         ):
             _attach(copy, original, placed, why)
     _claim_files(by_number, items, placed, parted)
+    _claim_files(by_number, [one for one in records if one.media_type in DESCRIPTIONS], placed, parted)
     # Beside a catalogue, a table or an export that no item claims is data about the catalogue.
     has_items = len(items) >= MIN_PAGES
     for record in records:
@@ -108,12 +111,18 @@ def _copies(
     titled: dict[str, list[int]] = defaultdict(list)
     for item in items:
         titled[item.title] += [] if item.copy_of else [item.number]
+    described: dict[int | None, set[str]] = defaultdict(set)
+    for record in records:
+        if record.canonical and record.media_type in DESCRIPTIONS:
+            described[number_of(record.canonical)].add(record.title)
     for record in records:
         named = by_number.get(number_of(record.canonical) or 0) if record.canonical else None
         if named and named is not record and named.media_type == "text/html" and not named.is_start:
             # Some sites give every page one canonical address, so the titles must agree too.
             is_print = record.kind == TemplateKind.PAGE and record.title == named.title
-            if is_print or is_data(record.media_type):
+            # A page that several works name is about them all, and is none of them.
+            is_alone = len(described[named.number]) <= 1 or record.title == named.title
+            if is_print or (is_data(record.media_type) and is_alone):
                 yield record, named.copy_of or named.number, "it names that page as its own"
         # A repository may name an item by a handle, and not by its page.
         if record.media_type == OAI_RECORD and len(titled[record.title]) == 1:
@@ -121,7 +130,7 @@ def _copies(
 
 
 def _attach(record: Traits, item: int, placed: dict[int, Placement], why: str) -> None:
-    reason = Reason.DATA_FILE if record.media_type in (MANIFEST, OAI_RECORD) else Reason.COPY
+    reason = Reason.DATA_FILE if record.media_type in DESCRIPTIONS else Reason.COPY
     placed[record.number] = Placement(placed[item].kind, Problem(reason, why), copy_of=item)
     placed[item].helpers.append(record.number)
 
@@ -129,10 +138,13 @@ def _attach(record: Traits, item: int, placed: dict[int, Placement], why: str) -
 def _claim_files(
     by_number: Mapping[int, Traits], items: Sequence[Traits], placed: dict[int, Placement], parted: Collection[int]
 ) -> None:
-    items = [item for item in items if not placed[item.number].left_out]
+    """What a manifest or a repository's record claims goes to the item that it describes."""
+    items = [one for one in items if not placed[one.number].left_out or (one.media_type != "text/html")]
     claims = Counter(number for item in items for number in item.files)
     for item in items:
+        owner = placed[item.number].copy_of or item.number
         waiting = list(item.files)
+        manifests = [one for one in map(by_number.get, waiting) if one and one.media_type == MANIFEST]
         for number in waiting:
             record, now = by_number.get(number), placed.get(number)
             if not record or not now or now.copy_of or now.part_of or claims[number] > MAX_CLAIMS or record.is_start:
@@ -140,11 +152,19 @@ def _claim_files(
             is_page, is_view = record.media_type == "text/html", is_beneath(record.url, item.url)
             if (is_page and (now.kind == RecordKind.ITEM or (now.left_out and not is_view))) or number in parted:
                 continue
+            if record.media_type == MANIFEST and len(manifests) > 1 and not _is_own(record, item, manifests):
+                continue
             is_viewer = is_page and (record.length <= VIEWER_TEXT or record.title == item.title)
             if is_viewer or (is_data(record.media_type) and (is_view or record.media_type == MANIFEST)):
-                _attach(record, item.number, placed, "it is the item's viewer, or the item in another format")
+                _attach(record, owner, placed, "it is the item's viewer, or the item in another format")
                 # The list grows as it is read, so that what a viewer shows is claimed too.
                 waiting += [file for file in record.files if file not in waiting]
             elif (is_view and not now.left_out) or not is_page:
-                placed[number] = Placement(RecordKind.FILE, part_of=item.number)
-                placed[item.number].parts.append(number)
+                placed[number] = Placement(RecordKind.FILE, part_of=owner)
+                placed[owner].parts.append(number)
+
+
+def _is_own(manifest: Traits, item: Traits, linked: Sequence[Traits]) -> bool:
+    """Of several manifests, an item's own bear its title. It may have one in each version, or for each volume."""
+    is_one_work = len({one.title for one in linked}) == 1
+    return is_one_work or (bool(item.title) and manifest.title.startswith(item.title) and not manifest.canonical)

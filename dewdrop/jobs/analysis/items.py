@@ -5,18 +5,32 @@ from collections.abc import Sequence
 
 from dewdrop import urls
 from dewdrop.analysis.items.data_files import described_items, may_list_items, names_of
+from dewdrop.analysis.items.described import described_files
 from dewdrop.analysis.items.fields import own_fields, planned_fields
 from dewdrop.analysis.items.files import distinct, leads_to_page, linked_files, own_files, own_media
-from dewdrop.analysis.items.placement import Placement, Traits, is_beneath, place_records
+from dewdrop.analysis.items.placement import DESCRIPTIONS, Placement, Traits, is_beneath, place_records
 from dewdrop.analysis.reading import Content
 from dewdrop.analysis.template import Cleaned, SiteTemplate
+from dewdrop.extract.iiif import MANIFEST
 from dewdrop.extract.media import DESCRIBED_BY
 from dewdrop.extract.strings import decode, shorten
 from dewdrop.jobs.analysis.batches import TICK_ITEMS
+from dewdrop.jobs.analysis.containers import Trail, within_collections, within_trails
 from dewdrop.jobs.survey.pages import HTML, SitePages
 from dewdrop.metadata.authorities import linked_names
 from dewdrop.metadata.stated import filled, letters, stated_fields
-from dewdrop.model import FileRole, FoundBy, Page, Problem, Progress, Reason, RecordFile, RecordKind, StatedField
+from dewdrop.model import (
+    Container,
+    FileRole,
+    FoundBy,
+    Page,
+    Problem,
+    Progress,
+    Reason,
+    RecordFile,
+    RecordKind,
+    StatedField,
+)
 from dewdrop.plan.apply import Findings
 from dewdrop.store.curation import MAX_TITLE
 from dewdrop.store.plans import Found
@@ -35,6 +49,8 @@ class Cataloguer:
         self._number_of, self._type_of = self._pages.number_of, self._pages.type_of
         self._placed: dict[int, Placement] = {}
         self._listed: dict[int, list[StatedField]] = {}
+        self._trails: dict[int, Trail] = {}
+        self._within: dict[int, list[Container]] = {}
 
     def _found(self, stored: Stored) -> Found | None:
         is_read = stored.document.media_type == HTML and (self._pages.is_surveyed(stored) or stored.document.is_entry)
@@ -53,12 +69,14 @@ class Cataloguer:
         parted = {number for number, one in self._workspace.records.all_corrections() if one.is_distinct}
         self._placed |= place_records(records, self._number_of, parted)
         self._read_data_files(records)
+        self._within = within_trails(self._pages, self._trails) | within_collections(self._pages)
 
     def _traits(self, stored: Stored) -> Traits:
         url, document = stored.url, stored.document
         cleaned, found = self._template.clean(url, document), self._found(stored)
         title = letters((found and found.findings.title) or cleaned.title)
         traits = Traits(stored.number, url, document.media_type, title, len(cleaned.text), document.canonical)
+        linked: list[str] = []
         if found:
             traits.kind, traits.copy_of, traits.why = found.findings.kind, found.copy_of, found.why
             traits.is_start = not document.is_entry and self._pages.is_start(stored)
@@ -66,12 +84,15 @@ class Cataloguer:
             linked = [
                 *(file.url for file in linked_files(url, document, cleaned, self._type_of)),
                 *[link.url for link in document.links if link.rel == DESCRIBED_BY][:1],
+                *(link.url for link in document.links if self._type_of(link.url) == MANIFEST),
                 *(link.url for link in document.links if is_beneath(link.url, url) and not document.is_entry),
                 *(media.target for media in shown if leads_to_page(media, url, self._type_of)),
             ]
-            traits.files = tuple(
-                {number: None for number in map(self._number_of, linked) if number and number != stored.number}
-            )
+            if found.findings.trail:
+                self._trails[stored.number] = found.findings.trail
+        elif document.media_type in DESCRIPTIONS:
+            linked = [file.url for file in described_files(document)]
+        traits.files = tuple({one: None for one in map(self._number_of, linked) if one and one != stored.number})
         return traits
 
     def _is_item(self, number: int) -> bool:
@@ -119,7 +140,8 @@ class Cataloguer:
         if document.canonical and self._number_of(document.canonical) == stored.number:
             is_other = self._pages.has_record(document.canonical) and urls.key_of(document.canonical) != stored.key
             content.address = urls.plain(document.canonical) if is_other else ""
-        content.files = own_files(stored.url, document, cleaned, self._type_of, findings.pictures)
+        content.files = self._files(stored, cleaned, findings)
+        content.within = next(filter(None, map(self._within.get, (stored.number, *placed.helpers))), [])
         content.authorities = linked_names(
             link for link in document.links if link.block >= 0 and cleaned.kept[link.block]
         )
@@ -127,6 +149,11 @@ class Cataloguer:
             self._fill(content, stored, placed)
             content.title = title
         return content
+
+    def _files(self, stored: Stored, cleaned: Cleaned, findings: Findings) -> list[RecordFile]:
+        if stored.document.media_type in DESCRIPTIONS:
+            return described_files(stored.document)
+        return own_files(stored.url, stored.document, cleaned, self._type_of, findings.pictures)
 
     def _findings(self, stored: Stored) -> Findings:
         return found.findings if (found := self._found(stored)) else Findings()
@@ -143,17 +170,18 @@ class Cataloguer:
         return shorten(findings.title, MAX_TITLE) or _title(cleaned, fields), fields
 
     def _fill(self, content: Content, stored: Stored, placed: Placement) -> None:
-        media_type = stored.document.media_type
+        media_type, best = stored.document.media_type, list[RecordFile]()
         for helper, cleaned in self._cleaned(placed.helpers):
             if helper.document.media_type != "text/html":
                 content.fields = filled(content.fields, own_fields(helper.document, cleaned, self._plan.labels))
-            files = own_files(helper.url, helper.document, cleaned, self._type_of, self._findings(helper).pictures)
+            files = self._files(helper, cleaned, self._findings(helper))
             # A viewer or a manifest has the picture at its largest, and the page only a preview.
             is_larger = not cleaned.rows or helper.document.media_type != "text/html"
             originals = [file for file in files if file.role == FileRole.ORIGINAL] if is_larger else []
             previews = {file.url for file in content.files if file.role == FileRole.THUMBNAIL} if originals else set()
             own = [file for file in content.files if file.role != FileRole.ORIGINAL or file.url not in previews]
-            content.files = distinct([*originals, *own, *(files if is_larger or not own else ())])
+            best += originals
+            content.files = distinct([*best, *own, *(files if is_larger or not own else ())])
         content.fields = filled(content.fields, self._listed.get(stored.number, ()))
         parts = self._workspace.records.documents(placed.parts) if placed.parts else ()
         texts = [RecordFile(part.url, FileRole.TEXT, part.document.media_type) for part in parts]

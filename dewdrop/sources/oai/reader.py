@@ -16,6 +16,8 @@ class OaiRecord(Struct):
     """None if the record has been deleted."""
     addresses: list[str] = []
     """Those among its identifiers."""
+    related: list[str] = []
+    """Those among its relations. EPrints names an item's page there, and its files as identifiers."""
 
 
 class OaiList(Struct):
@@ -39,8 +41,12 @@ def _record(element: Any) -> OaiRecord:
     title = shorten(next((value for name, value in said if name == "title"), identifier))
     blocks = [Block(value) for _, value in said] or [Block(title)]
     document = Document(OAI_RECORD, title, blocks, [Meta(f"DC.{name}", value) for name, value in said])
-    written = (value for name, value in said if name == "identifier" and value.startswith("http"))
-    return OaiRecord(identifier, document, [url for value in written if (url := resolve("", value))])
+
+    def addresses(element: str) -> list[str]:
+        written = (value for name, value in said if name == element and value.startswith("http"))
+        return [url for value in written if (url := resolve("", value))]
+
+    return OaiRecord(identifier, document, addresses("identifier"), addresses("relation"))
 
 
 def read_list(page: Page) -> OaiList | None:

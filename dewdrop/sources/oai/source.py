@@ -5,11 +5,13 @@ from urllib.parse import urlencode
 
 from msgspec import Struct
 
+from dewdrop.analysis.items.placement import is_beneath
 from dewdrop.crawl.changes import MarkGone
 from dewdrop.crawl.context import CrawlContext
+from dewdrop.crawl.pacing import retry_after
 from dewdrop.crawl.result import FetchResult
 from dewdrop.crawl.source import Source
-from dewdrop.extract.media import named_type
+from dewdrop.extract.media import is_document, named_type
 from dewdrop.items import RecordItem
 from dewdrop.model import (
     Coverage,
@@ -18,6 +20,7 @@ from dewdrop.model import (
     EvidenceKind,
     FoundBy,
     Gap,
+    Media,
     Page,
     Problem,
     QueuedRequest,
@@ -34,6 +37,7 @@ from dewdrop.urls import plain, site_of
 
 GUESS, LIST = "guess", "search"
 """The labels of the first request to an address that may be no repository, and of those that follow."""
+MAX_WAITS = 20  # In a row. A repository that asks for more is down, and the next run tries again.
 
 
 class Harvested(Struct):
@@ -50,6 +54,19 @@ class OaiState(Struct):
     fault: str = ""
 
 
+def _pages_and_files(record: OaiRecord, site: str) -> tuple[list[str], list[str]]:
+    """A relation is the record's own page only if its files stand below that, or it is the sole way to the site."""
+    files = [url for url in record.addresses if named_type(url)]
+    related = [url for url in record.related if site_of(url) == site and not named_type(url)]
+    for page in related:
+        if below := [url for url in record.addresses if is_beneath(url, page)]:
+            # An archive or a data set has a name that says nothing to Dewdrop.
+            return [page], list(dict.fromkeys(files + below))
+    pages = [url for url in record.addresses if url not in files]
+    is_named = any(site_of(url) == site for url in pages)
+    return pages if is_named or len(related) != 1 else related + pages, files
+
+
 class OaiSource(LinkSource):
     step = "Harvesting OAI-PMH"
     found_by = FoundBy.OAI
@@ -58,6 +75,7 @@ class OaiSource(LinkSource):
     def __init__(self, links: LinkSource) -> None:
         super().__init__(links.context, links.url, "oai")
         self.earlier, self._links = [links], links
+        self._waits = 0
 
     @classmethod
     def plan(cls, context: CrawlContext, earlier: Sequence[Source]) -> Sequence[Source]:
@@ -96,6 +114,15 @@ class OaiSource(LinkSource):
 
     def validators(self, request: QueuedRequest) -> dict[str, str]:
         return {} if request.label in (GUESS, LIST) else super().validators(request)
+
+    def answered(self, result: FetchResult) -> None:
+        """OAI-PMH paces a harvester by answering 503 with the time to wait, so that is no failure."""
+        request, page = result.request, result.page
+        is_paced = page and page.status in (429, 503) and retry_after(page.headers.get("retry-after", "")) is not None
+        self._waits = self._waits + 1 if is_paced and request.label in (GUESS, LIST) else 0
+        if 0 < self._waits <= MAX_WAITS:
+            result.state, result.problem, request.attempts = RequestState.QUEUED, None, 0
+        super().answered(result)
 
     def failed(self, result: FetchResult, problem: Problem) -> None:
         repository = result.request.url.partition("?")[0]
@@ -146,14 +173,16 @@ class OaiSource(LinkSource):
             old = self.stored(key)
             result.changes += [MarkGone(key), *([MarkGone(self.key(old.canonical))] if old and old.canonical else [])]
             return
-        pages = [url for url in record.addresses if not named_type(url)]
+        pages, files = _pages_and_files(record, self.scope.site)
         inside = [url for url in pages if url in self.scope]
         if not inside and self.scope.directory != "/" and any(site_of(url) == self.scope.site for url in pages):
             # One repository may serve several collections.
             result.follow(QueuedRequest(url=pages[0]), Problem(Reason.OUT_OF_SCOPE))
             return
         document.canonical = plain(inside[0]) if inside else ""
-        document.full_texts = [url for url in record.addresses if named_type(url) == "application/pdf"]
+        document.full_texts = [url for url in files if is_document(named_type(url))]
+        others = (url for url in files if url not in document.full_texts)
+        document.media = [Media(url, "viewer" if named_type(url)[:5] == "image" else "file") for url in others]
         asked = {"verb": "GetRecord", "metadataPrefix": "oai_dc", "identifier": record.identifier}
         url = next(iter(inside + pages), f"{self._list.repository}?{urlencode(asked)}")
         result.items.append(RecordItem(key=key, url=url, document=document, found_by=FoundBy.OAI, is_data=bool(inside)))

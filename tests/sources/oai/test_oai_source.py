@@ -83,3 +83,22 @@ def test_a_guessed_address_that_fails_is_no_gap(serve, tmp_path):
     dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0)
     assert "/oai" in {hit.path for hit in site.hits}
     assert gaps(tmp_path) == {}
+
+
+def test_flow_control_is_waited_out_and_an_eprints_record_gives_its_page_and_every_file(serve, tmp_path):
+    names = ("1/paper.pdf", "2/plate.jpg", "3/talk.mp3", "4/data.sav")
+
+    def answer(hit):
+        if len([one for one in site.hits if one.path == "/cgi/oai2"]) <= 4:
+            return Reply("", 503, headers={"Retry-After": "0"})
+        files = "".join(f"<identifier>{site.url}7/{name}</identifier>" for name in names)
+        related = f"<relation>{site.url}about</relation><relation>{site.url}7/</relation>"
+        record = f"<header><identifier>oai:7</identifier></header><metadata><dc><title>Tides</title>{files}{related}"
+        return f"<OAI-PMH><ListRecords><record>{record}</dc></metadata></record></ListRecords></OAI-PMH>"
+
+    home = html("Home", '<meta name="generator" content="EPrints 3.4"><p>Welcome to the repository</p>')
+    site = serve({"/": home, "/cgi/oai2": answer, "/7/": html("Tides", "<h1>Tides</h1><p>On the tides of the Wash.")})
+    dewdrop("run", site.url, "-w", tmp_path, "--delay", 0)
+    [item] = [record for record in records(tmp_path) if record.title == "Tides"]
+    assert (item.url, item.kind, gaps(tmp_path)) == (site.url + "7/", "item", {})
+    assert {file.url for file in item.files} == {f"{site.url}7/{name}" for name in names}
