@@ -13,6 +13,8 @@ from pebble import ProcessPool
 
 T = TypeVar("T")
 
+START_METHOD = "spawn"  # The only one that every system has, and that is safe beside threads.
+
 
 class Executor(Protocol):
     """What a stage needs of local workers, or of a cluster that stands in for them."""
@@ -58,7 +60,7 @@ class Workers:
 
     def submit(self, function: Callable[..., T], *args: Any, timeout: float | None = None) -> Future[T]:
         if self._pool is None:
-            context: Any = multiprocessing.get_context("spawn")
+            context: Any = multiprocessing.get_context(START_METHOD)
             self._pool = ProcessPool(self.size, initializer=_start_worker, context=context)
         return self._pool.schedule(function, list(args), timeout=timeout)
 

@@ -5,8 +5,6 @@ import csv
 import inspect
 import json
 import os
-import subprocess
-import sys
 from collections import Counter
 
 import pytest
@@ -14,6 +12,7 @@ from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from tests.support.commands import CHECKOUT, printed_records, reasons, records
+from tests.support.forking import run_forked
 from tests.support.site import Reply, html, links, redirect
 
 OWN_CODE = """
@@ -93,10 +92,7 @@ def scrapy(tmp_path):
     environment = {"SCRAPY_SETTINGS_MODULE": "dewdrop.settings", "PYTHONPATH": f"{tmp_path}{os.pathsep}{CHECKOUT}"}
 
     def run(*args):
-        command = [sys.executable, "-m", "scrapy", *args]
-        done = subprocess.run(
-            command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | environment, timeout=120
-        )
+        done = run_forked(list(map(str, args)), 120, cwd=tmp_path, program="scrapy", settings=environment)
         assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
         return done.stdout
 

@@ -37,8 +37,7 @@ def start(*args):
 
 def scrapy_crawl(spider, expect=0, **arguments):
     pairs = [part for name, value in arguments.items() for part in ("-a", f"{name}={value}")]
-    command = [sys.executable, "-m", "scrapy", "crawl", spider, *pairs]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=CHECKOUT)
+    done = run_forked(["crawl", spider, *pairs], TIMEOUT, cwd=CHECKOUT, program="scrapy")
     assert done.returncode == expect, done.stderr
     return done
 

@@ -1,6 +1,6 @@
-"""Runs `dewdrop` in a fork of a process that has imported its libraries, which is most of a short command's time.
+"""Runs `dewdrop` or `scrapy` in a fork of a process that has imported the libraries: most of a short command's time.
 
-The command still has a process of its own, but analyses in it, with the models already loaded.
+The command still has a process of its own, but analyses in it, with the models already loaded, and forks its workers.
 Tests of starting, stopping and the environment use a fresh Python.
 """
 
@@ -15,13 +15,16 @@ PRELOADED = [
     *(__name__, "dewdrop.cli.main", "dewdrop.cli.crawling", "dewdrop.crawl.runner", "dewdrop.spiders.deepweb"),
     *("dewdrop.sources.forms.source", "dewdrop.sources.files.source", "dewdrop.jobs.analysis.analyse"),
     *("dewdrop.jobs.export", "scrapy.exporters", "tldextract", "sqlalchemy.dialects.sqlite", "rich.progress"),
-    "tests.support.loaded",
+    *("scrapy.cmdline", "dewdrop.pipelines.export", "dewdrop.jobs.publish", "tests.support.loaded"),
 ]
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(PRELOADED)
 
 
-def _command(arguments, folder, environment, scratch):
+def _command(program, arguments, folder, environment, scratch):
+    from scrapy.cmdline import execute
+
+    from dewdrop import workers
     from dewdrop.cli.main import main
     from dewdrop.jobs.analysis import analyse
     from tests.support.loaded import InProcess
@@ -32,20 +35,22 @@ def _command(arguments, folder, environment, scratch):
     for number, name in ((1, "stdout"), (2, "stderr")):
         os.dup2(os.open(Path(scratch, name), os.O_WRONLY | os.O_CREAT), number)
     analyse.local_workers = lambda *size: InProcess()
-    sys.argv = ["dewdrop", *arguments]
-    main()
+    workers.START_METHOD = "fork"
+    sys.argv, sys.path[:0] = [program, *arguments], filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
+    {"dewdrop": main, "scrapy": execute}[program]()
 
 
-def start_forked(arguments, scratch, cwd=None):
+def start_forked(arguments, scratch, cwd=None, program="dewdrop", settings=None):
     """What it prints goes to the files stdout and stderr in `scratch`."""
-    process = _CONTEXT.Process(target=_command, args=(arguments, cwd or Path.cwd(), dict(os.environ), scratch))
+    environment = {**os.environ, **(settings or {})}
+    process = _CONTEXT.Process(target=_command, args=(program, arguments, cwd or Path.cwd(), environment, scratch))
     process.start()
     return process
 
 
-def run_forked(arguments, timeout, cwd=None):
+def run_forked(arguments, timeout, **options):
     with TemporaryDirectory() as scratch:
-        process = start_forked(arguments, scratch, cwd)
+        process = start_forked(arguments, scratch, **options)
         try:
             process.join(timeout)
         finally:

@@ -1,5 +1,6 @@
 """Importing this loads the English language data."""
 
+import gc
 from concurrent.futures import Future
 
 from dewdrop.analysis import languages, models, wordnet
@@ -8,6 +9,8 @@ models.pipeline("en")
 wordnet.wordnet().lemma("mills")
 languages.detect("The mill stands by the river.")
 languages.zipf("mill")
+# Otherwise each fork's collector walks all of it, and so copies it.
+gc.freeze()
 
 
 class InProcess:

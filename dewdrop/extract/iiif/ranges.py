@@ -11,7 +11,7 @@ Section = tuple[str, ...]
 _NO_CHAPTER = frozenset({"sequence", "no-nav"})
 
 
-class Contents:
+class TableOfContents:
     def __init__(self, manifest: Resource) -> None:
         listed = manifest.parts("structures")
         # Version 2 lists every range at the top, and nests them by their addresses.

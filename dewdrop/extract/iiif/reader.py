@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from dewdrop.extract.iiif import COLLECTION, MANIFEST, canvases
 from dewdrop.extract.iiif.collections import addresses_in
-from dewdrop.extract.iiif.ranges import Contents
+from dewdrop.extract.iiif.ranges import TableOfContents
 from dewdrop.extract.iiif.resources import Resource
 from dewdrop.extract.media import DESCRIBED_BY, is_document, named_type
 from dewdrop.extract.strings import shorten
@@ -25,7 +25,7 @@ def read_iiif(page: Page, text: str) -> Document | None:
 
 
 def _read_manifest(manifest: Resource) -> Document:
-    contents, pages = Contents(manifest), canvases.canvases_of(manifest)
+    contents, pages = TableOfContents(manifest), canvases.canvases_of(manifest)
     title = shorten(manifest.label)
     blocks = list(_rows(manifest, contents))
     blocks += [Block(text) for canvas in pages for text in canvases.words_of(canvas)]
@@ -41,7 +41,7 @@ def _read_manifest(manifest: Resource) -> Document:
     return Document(MANIFEST, title, blocks, dates, links, canonical=canonical, media=media)
 
 
-def _statements(manifest: Resource, contents: Contents) -> Iterator[tuple[Texts, Texts]]:
+def _statements(manifest: Resource, contents: TableOfContents) -> Iterator[tuple[Texts, Texts]]:
     """Each label and value, by language."""
 
     def named(label: str) -> Texts:
@@ -62,7 +62,7 @@ def _statements(manifest: Resource, contents: Contents) -> Iterator[tuple[Texts,
     yield named("Table of contents"), {"": ["; ".join(contents.headings)]} if contents.headings else {}
 
 
-def _rows(manifest: Resource, contents: Contents) -> Iterator[Block]:
+def _rows(manifest: Resource, contents: TableOfContents) -> Iterator[Block]:
     """One for each language of a value, under that language's label. Labels are best known in English."""
     stated = ((labels, *pair) for labels, values in _statements(manifest, contents) for pair in values.items())
     for row, (labels, language, values) in enumerate(stated, 1):
@@ -71,7 +71,7 @@ def _rows(manifest: Resource, contents: Contents) -> Iterator[Block]:
         yield from (Block(value, tag="dd", row=row, language=language) for value in values)
 
 
-def _media(manifest: Resource, pages: list[Resource], contents: Contents) -> Iterator[Media]:
+def _media(manifest: Resource, pages: list[Resource], contents: TableOfContents) -> Iterator[Media]:
     covers = manifest.parts("thumbnail")
     for canvas in pages:
         small = [cover.url for cover in (*covers, *canvas.parts("thumbnail")) if cover.url]
