@@ -1,0 +1,113 @@
+"""Takes withheld records, and titles that curators have corrected, out of a passage of a stored page."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import regex
+
+from dewdrop.analysis.languages import UNSPACED
+from dewdrop.export.withheld import Withheld
+from dewdrop.model import Record
+from dewdrop.store.export_queries import ExportQueries
+from dewdrop.store.files import SavedFile
+from dewdrop.store.retraction import DISTINCTIVE_WORDS
+from dewdrop.store.workspace import Workspace
+from dewdrop.urls import key_of
+
+OMISSION = "[…]"
+WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.V1)
+MIN_WITHHELD_WORDS = 2  # A title of one word is also an ordinary word, so it goes only where it stands alone.
+
+Words = tuple[str, ...]
+
+
+def _words(text: str) -> Words:
+    return tuple(word.casefold() for word in WORD.findall(text))
+
+
+class Redactor:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._withheld = workspace, Withheld(workspace)
+        queries, keys = ExportQueries(workspace.db), self._withheld.keys
+        moved = workspace.queue.redirected_addresses() if keys else ()
+        self._keys = keys | {key_of(url) for url, target in moved if key_of(target) in keys}
+        self._anywhere: dict[Words, str] = {}
+        self._alone: set[Words] = set()
+        self._corrected: dict[tuple[int | None, Words], str] = {}
+        for number, correction in workspace.records.all_corrections():
+            for old in map(_words, queries.titles_of(number) if correction.title else ()):
+                self._corrected[number, old] = correction.title
+                if len(old) >= DISTINCTIVE_WORDS and " ".join(old) not in " ".join(_words(correction.title)):
+                    self._anywhere[old] = correction.title
+        for record in workspace.catalogue.withheld():
+            for title in filter(None, map(_words, (record.title, *queries.titles_of(record.number)))):
+                self._alone.add(title)
+                if len(title) >= MIN_WITHHELD_WORDS:
+                    self._anywhere[title] = OMISSION
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for title in self._anywhere:
+            self._lengths[title[0]].add(len(title))
+
+    def hides(self, url: str) -> bool:
+        return bool(url and self._keys) and key_of(url) in self._keys
+
+    def hides_picture(self, url: str) -> bool:
+        """Whether it is a withheld record's, at any size or address."""
+        if not self._keys:
+            return False
+        unsaved = SavedFile(key=key_of(url), url=url, path="", sha256="", size=0, media_type="image/*")
+        return self._withheld.hides_file(self._workspace.files.get(unsaved.key) or unsaved)
+
+    @staticmethod
+    def is_dropped_name(record: Record, line: str) -> bool:
+        """Whether the line only states a name that a curator dropped. A sentence that has it is the page's own."""
+        return any(line.endswith((f": {name}", f" | {name}")) or line == name for name in record.retracted)
+
+    @staticmethod
+    def retitled(record: Record, text: str) -> str:
+        """As `Record.shown_text` has it."""
+        for old in record.retracted[:1] if record.retitled_text != record.text and record.retitled_text else ():
+            text = text if old in record.retitled_text else text.replace(old, record.title)
+        return text
+
+    def label(self, record: Record, text: str, target: str = "") -> str:
+        """A picture's description or the like, which is no part of the record's text."""
+        said = " ".join(_words(text))
+        if any(" ".join(_words(name)) in said for name in record.retracted):
+            return ""
+        return self.redacted(record, [(target, text)])[0].replace(OMISSION, "")
+
+    def redacted(self, record: Record, pieces: Sequence[tuple[str, str]]) -> list[str]:
+        """The text of each piece of one paragraph. A piece is the address that it links to, if any, and its text."""
+        texts = [text for _, text in pieces]
+        if not (self._keys or self._corrected):
+            return texts
+        characters = list("".join(texts))
+        for start, end, new in self._changes(record, pieces):
+            characters[start:end] = [new, *[""] * (end - start - 1)]
+        rest = iter(characters)
+        return ["".join(next(rest) for _ in text) for text in texts]
+
+    def _changes(self, record: Record, pieces: Sequence[tuple[str, str]]) -> Iterator[tuple[int, int, str]]:
+        """A later change overrides an earlier one."""
+        whole = "".join(text for _, text in pieces)
+        found = list(WORD.finditer(whole))
+        words = tuple(match[0].casefold() for match in found)
+        for at, word in enumerate(words):
+            for length in sorted(self._lengths.get(word, ())):
+                if at + length <= len(words) and (new := self._anywhere.get(words[at : at + length])):
+                    yield found[at].start(), found[at + length - 1].end(), new
+        start = 0
+        for url, group in groupby(pieces, lambda piece: piece[0]):
+            text = "".join(text for _, text in group)
+            if url and text.strip():
+                number = self._workspace.records.number_of(key_of(url))
+                if new := OMISSION if self.hides(url) else self._corrected.get((number, _words(text))):
+                    yield start, start + len(text), new
+            start += len(text)
+        is_linked = any(url for url, _ in pieces)
+        if words in self._alone and not is_linked:
+            yield 0, len(whole), OMISSION
+        elif words and (new := self._corrected.get((record.number, words))):
+            yield 0, len(whole), new
