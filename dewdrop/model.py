@@ -154,7 +154,8 @@ class Media(Struct, frozen=True, array_like=True):
 
     url: str
     tag: str = "img"
-    """img, audio, video or track; viewer for what a script shows; file for what a manifest offers beside that."""
+    """img, audio, video, track or poster; viewer for a picture that a script shows; tiles for the descriptor of a
+    tiled one; player for a plug-in, frame or mount; file for what a manifest offers beside its pictures."""
     place: str = ""
     largest: str = ""
     """A larger copy that the markup names."""
@@ -217,6 +218,10 @@ class Document(Struct, omit_defaults=True):
     """It was cut out of a page, so all of it is its own."""
     script_traits: list[str] = []
     """Its scripts and what they may work on, by which like pages are known. Empty once the browser has had its turn."""
+    transcript: str = ""
+    """The words of its recordings' captions."""
+    configs: list[str] = []
+    """The files of settings from which the plan reads the addresses of its media."""
 
     @property
     def text(self) -> str:

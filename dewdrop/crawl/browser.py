@@ -77,6 +77,16 @@ class Browser:
             )
         return bool(self._program)
 
+    @property
+    def is_running(self) -> bool:
+        return self._chromium is not None
+
+    def scripts_of(self, page: Page) -> list[Page]:
+        """Those that it names, and that the browser has loaded for any page."""
+        loaded = self._chromium.scripts.items() if self._chromium else ()
+        names = ((url.partition("?")[0].rpartition("/")[2], script) for url, script in loaded)
+        return [script for name, script in names if name and not name.endswith(".css") and name.encode() in page.body]
+
     async def open(self, page: Page, download: "Download") -> "Tab":
         """A live tab on a page that has been fetched already. The caller closes it."""
         from dewdrop.crawl.tab import Chromium

@@ -5,7 +5,7 @@ from time import monotonic
 from dewdrop.extract.strings import decode
 from dewdrop.model import Document, Page, Progress
 from dewdrop.plan.apply import kind_of, resolver
-from dewdrop.plan.model import Plan, Template, TemplateKind
+from dewdrop.plan.model import MediaSlot, Plan, Template, TemplateKind
 from dewdrop.plan.recognition import paths_of, predict, recognise
 from dewdrop.plan.tree import elements, parse
 from dewdrop.store.workspace import Workspace
@@ -26,7 +26,9 @@ class LivePlan:
 
     def _load(self) -> None:
         self.plan, self.survey = self._workspace.plans.plan(), self._workspace.plans.survey()
-        self._taught = Plan(templates=[one for one in self._workspace.plans.rules().templates if one.controls])
+        ruled = self._workspace.plans.rules().templates
+        self._taught = Plan(templates=[one for one in ruled if one.controls])
+        self._with_media = Plan(templates=[one for one in ruled if one.media])
         self._items, self._counted = 0, -float(COUNT_SECONDS)
 
     def catch_up(self) -> None:
@@ -50,6 +52,10 @@ class LivePlan:
         """The XPath of each that a user has pointed out on pages like this one."""
         template = recognise(self._taught, url, paths_of(document)) if self._taught.templates else None
         return [control.select for control in template.controls] if template else []
+
+    def given_media(self, url: str, document: Document) -> list[MediaSlot]:
+        template = recognise(self._with_media, url, paths_of(document)) if self._with_media.templates else None
+        return template.media if template else []
 
     def taught_links(self, page: Page, document: Document) -> set[str]:
         """Where those of them lead that are plain links."""

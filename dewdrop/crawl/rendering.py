@@ -14,9 +14,11 @@ from msgspec import structs
 from dewdrop.crawl.browser import Browser
 from dewdrop.crawl.exploring import Explorer
 from dewdrop.crawl.findings import ControlFindings
+from dewdrop.crawl.playing import loaded_media
 from dewdrop.crawl.trials import Trials
 from dewdrop.crawl.visit import Visit
 from dewdrop.extract.html import decode
+from dewdrop.extract.tiles import descriptor_of
 from dewdrop.model import Document, Page, Problem, Reason
 from dewdrop.options.crawl import CrawlOptions
 from dewdrop.urls import family_of
@@ -87,13 +89,16 @@ class Renderer:
             trials.doubt(page.url, *_SOME_PAY)
         return document
 
+    def visit(self, page: Page, taught: Sequence[str] = ()) -> Visit:
+        return Visit(page, self._browser.open, self._download, self._is_wanted, taught)
+
     async def _render(
         self, page: Page, plain: Document, reader: Reader, taught: Sequence[str] = ()
     ) -> tuple[Document, bool]:
         """The document, and whether the browser brought anything new."""
         from dewdrop.crawl.tab import BrowserError
 
-        visit = Visit(page, self._browser.open, self._download, self._is_wanted, taught)
+        visit = self.visit(page, taught)
         findings = ControlFindings(visit, self._is_wanted, self._seen_from.pop(page.url, set()))
         failure, began = "", monotonic()
         try:
@@ -104,6 +109,9 @@ class Renderer:
                 limit.reschedule(asyncio.get_running_loop().time() + self._options.timeout + LONGEST_SECONDS)
                 idle_kinds = self._idle_kinds[family_of(page.url)]
                 await Explorer(visit, findings, idle_kinds, self._idle_controls, self._leads_to).run()
+                shown = {url for media in plain.media for url in (media.url, media.largest)}
+                if loaded_media(visit.tab.asked, visit.tab.asked.keys() - shown):
+                    self._trials.showing_media.add(family_of(page.url))
         except (BrowserError, TimeoutError) as error:
             logger.debug("The browser failed on %s.", page.url, exc_info=True)
             failure = "the browser failed: " + (str(error).partition("\n")[0] or "it took too long")
@@ -164,6 +172,10 @@ class Renderer:
     def _contents(self, document: Document) -> set[str]:
         """Its lines, less any clock, and its links and pictures on the site."""
         lines = (_TIME_OF_DAY.sub("", block.text) for block in document.blocks if "noscript" not in block.place)
-        addresses = {*(link.url for link in document.links), *(media.url for media in document.media)}
+        addresses = {
+            *(link.url for link in document.links),
+            *(media.url for media in document.media if media.tag == "img"),
+        }
+        addresses -= {link.url for link in document.links if link.tag == "img" and descriptor_of(link.url)}
         forms = ["<form>"] if document.has_forms else []
         return {*(line for line in lines if any(map(str.isalpha, line))), *filter(self._is_wanted, addresses), *forms}

@@ -11,6 +11,8 @@ from scrapy import Request
 from dewdrop.crawl.context import CrawlContext
 from dewdrop.crawl.frontier import Frontier
 from dewdrop.crawl.outcomes import Refused, conditions, diagnose, page_of
+from dewdrop.crawl.player_files import PlayerFiles
+from dewdrop.crawl.players import Players
 from dewdrop.crawl.redirects import LOOP, MAX_REDIRECTS, follow_redirects, redirected
 from dewdrop.crawl.rendering import Renderer
 from dewdrop.crawl.requests import BROWSER, SCRIPT, referrer, to_scrapy
@@ -184,16 +186,32 @@ class Source:
         """Read a page, and read it again from the browser if its scripts matter."""
         plain = await reader(page)
         taught = self.context.live_plan.taught_controls(page.url, plain) if self.context.has_plan else []
-        return await self._renderer.read(page, plain, reader, taught)
+        traits = plain.script_traits
+        document = await self._renderer.read(page, plain, reader, taught)
+        if self.context.has_plan and document.media_type == "text/html" and not document.refresh:
+            await self._players.add_to(document, page, traits, self.context.live_plan.given_media(page.url, document))
+        return document
 
     @cached_property
     def script_doubts(self) -> ScriptDoubts:
         return self.keep(ScriptDoubts, prefix="doubts ")
 
     @cached_property
+    def _script_trials(self) -> Trials:
+        return Trials(self.script_doubts, self.workspace.state)
+
+    @cached_property
     def _renderer(self) -> Renderer:
-        trials = Trials(self.script_doubts, self.workspace.state)
-        return Renderer(self.context.browser, self.options, trials, self.fetch_for_browser, self._is_within_reach)
+        return Renderer(
+            self.context.browser, self.options, self._script_trials, self.fetch_for_browser, self._is_within_reach
+        )
+
+    @cached_property
+    def _players(self) -> Players:
+        browser, files = self.context.browser, PlayerFiles(self.download)
+        return Players(
+            browser, self._renderer.visit, files, self._script_trials, self.workspace.state, self.options.timeout
+        )
 
     def _is_within_reach(self, url: str) -> bool:
         return not self.refusal(QueuedRequest(url=url, label=BROWSER))

@@ -23,6 +23,8 @@ from dewdrop.crawl.outcomes import Refused
 from dewdrop.crawl.requests import BROWSER, SCRIPT
 from dewdrop.crawl.unrun import ways_in
 from dewdrop.extract.html import decode
+from dewdrop.extract.media import played_tag
+from dewdrop.extract.tiles import describes_tiles, is_descriptor
 from dewdrop.model import Page, Problem, QueuedRequest
 from dewdrop.urls import family_of, resolve, route_of, site_of
 
@@ -46,6 +48,7 @@ _FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--no-proxy-server",
+    "--autoplay-policy=no-user-gesture-required",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
@@ -54,6 +57,7 @@ _FLAGS = [
 ]
 _SHARED = ("script", "stylesheet")
 _NEEDED = ("document", "xhr", "fetch", *_SHARED)
+_MEDIA = {"image": "image", "media": "audio", "texttrack": "track"}
 _BROWSERS_OWN = ("cookie", "user-agent", "accept-encoding", "host", "content-length")
 _HOP_BY_HOP = (
     "content-length",
@@ -133,6 +137,8 @@ class Tab:
         """How many of the tab's requests have been answered."""
         self.exchanges: list[tuple[QueuedRequest, Page]] = []
         """The first few that the page's scripts have made."""
+        self.asked: dict[str, str] = {}
+        """The pictures and recordings that the page has asked for, in order, each with its kind."""
         self.last_problem: Problem | None = None
         self.status = page.status
         """Of the last page that the tab went to."""
@@ -236,6 +242,10 @@ class Tab:
     async def _page_for(self, request: BrowserRequest) -> Page | None:
         url = resolve("", request.url)
         is_navigation = request.is_navigation_request()
+        if url and not is_navigation and (kind := _MEDIA.get(request.resource_type) or played_tag(url)):
+            # A recording may be hours long, and its address is all that is wanted.
+            self.asked.setdefault(url, kind)
+            return None
         if not url or _kind_of(request) not in _NEEDED or (is_navigation and request.frame.parent_frame):
             return None
         if self.is_shut:
@@ -285,6 +295,10 @@ class Tab:
             self.last_problem = refusal.problem
             return None
         self.answers += 1
+        if page.content_type.startswith(("audio/", "video/")):
+            self.asked[url] = page.content_type[:5]
+        elif is_descriptor(url) or describes_tiles(page.body[:1000].decode(errors="replace")):
+            self.asked[url] = "tiles"
         if is_shared and len(scripts) < MAX_CACHED_SCRIPTS:
             scripts[url] = page
         elif not is_shared and len(self.exchanges) < MAX_EXCHANGES:

@@ -40,6 +40,8 @@ class Trials:
     def __init__(self, doubts: ScriptDoubts, state: StateStore) -> None:
         self.turn = asyncio.Lock()
         """Held during a trial, since its outcome decides for the pages that wait."""
+        self.showing_media: set[str] = set()
+        """The families of the pages whose scripts have loaded recordings or pictures that their markup lacks."""
         self._doubts, self._state = doubts, state
         self._credit: dict[tuple[str, str], int] = {}
         self._idle: Counter[str] = Counter()

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from dewdrop import urls
 from dewdrop.extract.media import media_of
+from dewdrop.extract.players import embedded_player
 from dewdrop.extract.scripts import addresses_in, looks_like_address
 from dewdrop.extract.strings import paragraphs, shorten, tidy
 from dewdrop.model import Block, Link, Media
@@ -30,6 +31,7 @@ NOT_CONTENT = frozenset(
 )
 _SOURCES = {"area": "href", "frame": "src", "iframe": "src", "embed": "src", "object": "data", "img": "src"}
 _PLAYERS = frozenset({"audio", "video"})
+_WITH_FALLBACK = _PLAYERS | {"object"}
 _LEADS = frozenset({"b", "strong", "span", "em", "i"})
 _LABEL_CLASS = re.compile(r"label|key|term|bold|field-?name", re.I)
 _SPECIAL = frozenset({"a", "br", "hr", "select", "button", "input", *_SOURCES, *_PLAYERS}) | BLOCKS | NOT_CONTENT
@@ -116,6 +118,8 @@ class _Walk:
         self._waiting: list[tuple[str, str, str, str, str, bool]] = []
         self._linked = 0
         self._anchors = 0
+        self._fallbacks = 0
+        """How many players are open. Their text is for browsers that cannot play them, but their links count."""
         self._place, self._tag, self._row = "", "p", 0
         self._outer: list[tuple[str, str, int]] = []
         self._rows = 0
@@ -132,7 +136,7 @@ class _Walk:
                 if closing:
                     self._close(closing)
             elif (tag := node.tag or "") == "-text":
-                pieces.append(text := node.text_content or "")
+                pieces.append(text := "" if self._fallbacks else node.text_content or "")
                 if self._anchors:
                     self._linked += len(text.strip())
                 self._has_text = self._has_text or not text.isspace()
@@ -170,8 +174,8 @@ class _Walk:
             return None
         if tag == "img" or tag in _PLAYERS:
             self.media += media_of(node, self._addresses.resolve, self._place, self._target if self._anchors else "")
-        if tag in _PLAYERS:
-            return ""
+        elif tag in ("iframe", "embed", "object") and (player := embedded_player(node, self._addresses.resolve)):
+            self.media.append(Media(player, "player", self._place))
         if tag == "select":
             for option in node.css("option[value]"):
                 if looks_like_address(value := option.attributes["value"] or ""):
@@ -182,7 +186,10 @@ class _Walk:
                 source = attributes.get("data-src") or source
             self._link(source, attributes.get("alt") or attributes.get("title") or "", tag, attributes)
         self._pieces.append(" ")
-        return "" if tag == "object" else None
+        if tag not in _WITH_FALLBACK:
+            return None
+        self._fallbacks += 1
+        return tag
 
     def _open_block(self, tag: str, attributes: Attributes) -> None:
         self._flush()
@@ -226,6 +233,9 @@ class _Walk:
     def _close(self, tag: str) -> None:
         if tag == "a":
             self._anchors -= 1
+            return
+        if tag in _WITH_FALLBACK:
+            self._fallbacks -= 1
             return
         self._flush()
         if tag in CELLS:

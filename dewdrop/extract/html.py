@@ -7,13 +7,14 @@ from dewdrop.extract import head
 from dewdrop.extract.blocks import Addresses, contents, contents_and_media
 from dewdrop.extract.embedded import embedded_metadata
 from dewdrop.extract.media import viewed
+from dewdrop.extract.players import handed_media, has_idle_mount
 from dewdrop.extract.scripts import is_blank, script_traits
 from dewdrop.extract.strings import decode, shorten, tidy
-from dewdrop.model import Document, Link, Page
+from dewdrop.model import Document, Link, Media, Page
 
 __all__ = ["Addresses", "addresses_of", "contents", "decode", "parse", "read_html"]
 
-VERSION = 2
+VERSION = 3
 """Raise it when stored pages should be read again, because a document now holds more."""
 
 # A page with a refresh is only a redirect if its text is this short, after a pause or at once.
@@ -44,6 +45,10 @@ def read_html(page: Page) -> Document:
     addresses = addresses_of(tree, page.url, encoding, page.rendered)
     blocks, links, media = contents_and_media(tree.root, addresses)
     manifests, in_viewers = viewed(text, addresses.resolve)
+    media += in_viewers
+    media += handed_media(tree, text, addresses.resolve, media)
+    if not manifests and all(one.tag in ("img", "poster", "track") for one in media) and has_idle_mount(tree):
+        media.append(Media(page.url, "player"))
     for fallback in tree.tags("noframes"):
         if body := _tree(fallback.text()).body:
             links += [Link(link.url, link.text, link.tag, link.rel) for link in contents(body, addresses)[1]]
@@ -59,7 +64,7 @@ def read_html(page: Page) -> Document:
         blocks=blocks,
         metadata=metadata + embedded_metadata(tree),
         links=links + related + manifests,
-        media=media + in_viewers,
+        media=media,
         version=VERSION,
         language=tidy(language or ""),
         encoding=encoding,

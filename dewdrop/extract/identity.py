@@ -22,10 +22,12 @@ def content_hash(document: Document, body_hash: str) -> str:
     pictures = [
         media.url
         for media in document.media
+        if media.tag != "player" or media.place
         if not position_of(media.place).regions and (not media.target or named_type(media.target))
     ]
     linked = [link.url for link in without_menu_links(document).links if link.tag != "link" and _names_file(link.url)]
     files = [_lasting(url) for url in (*pictures, *linked)]
+    files += [document.transcript] if document.transcript else []
     return digest(msgspec.json.encode((*said, files) if files else said))
 
 

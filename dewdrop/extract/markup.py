@@ -31,7 +31,11 @@ def as_markup(document: Document) -> str:
     for link in document.links:
         links[link.block] += [link] if link.tag == "a" else []
     parts = [(block.place or block.tag, block.row, _text(block, links[at])) for at, block in enumerate(document.blocks)]
-    parts += [(f"{media.place}/div".lstrip("/"), 0, f'<img src="{escape(media.url)}">') for media in document.media]
+    parts += [
+        (f"{media.place}/div".lstrip("/"), 0, f'<img src="{escape(media.url)}">')
+        for media in document.media
+        if media.tag == "img"
+    ]
     written, opened, last_row = [f"<title>{escape(document.title)}</title>"], list[str](), 0
     for place, row, content in parts:
         steps = place.split("/")

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborNode
 
+from dewdrop.extract.tiles import descriptor_of
 from dewdrop.model import Link, Media
 
 Resolve = Callable[[str], str | None]
@@ -20,7 +21,7 @@ MAX_VIEWED = 50  # A script that names more addresses than this holds a list, no
 SOURCE_ATTRIBUTES = ("data-src", "data-original", "data-lazy-src", "src")
 _LARGER = re.compile(r"data-.*(?:full|large|zoom|orig|hi-?res|big)", re.I)
 _CANDIDATE = re.compile(r"([^\s,]\S*)\s+(\d+(?:\.\d+)?)[wx]")
-_VIEWED = re.compile(r"""manifest(?:\.json)?(?=["'&#])|/info\.json(?=["'])""", re.I)
+_VIEWED = re.compile(r"""manifest(?:\.json)?(?=["'&#])""", re.I)
 _HANDED = re.compile(
     r"""(?:[?&#;](?:manifest|iiif-content|iiif-manifest)=|data-(?:iiif-)?manifest=["']|manifest(?:Id|Ur[il])["']?\s*:\s*["'])"""
     r"""((?:https?[:%]|\.{0,2}(?:\\?/|%2F))[^\s"'<>&#]{1,500})""",
@@ -32,6 +33,16 @@ _IIIF_IMAGE = re.compile(r"(.+)/(?:full|square|[\d,]+)/(?:full|max|[\d,!^]+|pct:
 _SIZE_FOLDER = re.compile(r"thumb|small|medium|large|full|orig|preview|square|\d\dx\d", re.I)
 _LOOK_BACK = 500  # Characters: room for a long address.
 
+_CAPTIONS = {
+    ".vtt": "text/vtt",
+    ".srt": "application/x-subrip",
+    ".ttml": "application/ttml+xml",
+    ".dfxp": "application/ttml+xml",
+}
+# A playlist stands for what it lists, whose type is known only once it has been read.
+_PLAYLISTS = dict.fromkeys((".m3u", ".ram", ".pls", ".xspf", ".wax"), "audio/*") | dict.fromkeys(
+    (".m3u8", ".asx", ".wvx", ".smil", ".smi"), "video/*"
+)
 # The machine's own table differs from one machine to the next.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".woff": "font/woff",
@@ -41,6 +52,13 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".flac": "audio/flac",
     ".m4a": "audio/mp4",
     ".ogg": "audio/ogg",
+    ".oga": "audio/ogg",
+    ".wma": "audio/x-ms-wma",
+    ".mid": "audio/midi",
+    ".weba": "audio/webm",
+    ".rm": "video/vnd.rn-realvideo",
+    ".asf": "video/x-ms-asf",
+    ".f4v": "video/x-f4v",
     ".ogv": "video/ogg",
     ".m4v": "video/mp4",
     ".wmv": "video/x-ms-wmv",
@@ -53,19 +71,64 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ".pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    ".djv": "application/vnd.djvu",
+    **_CAPTIONS,
+    **_PLAYLISTS,
+}
+PLAYED_SUFFIXES = [
+    suffix[1:] for suffix, kind in _TYPES.items() if kind[:5] in ("audio", "video") or suffix in _CAPTIONS
+]
+# Where a type has several suffixes, or servers have several names for it. An `x-` is left out.
+_USUAL_SUFFIXES = {
+    kind: suffix
+    for suffix, kinds in {
+        ".jpg": "image/jpeg image/jpg image/pjpeg",
+        ".tif": "image/tif",
+        ".bmp": "image/bmp image/ms-bmp",
+        ".jp2": "image/jpx image/jpeg2000",
+        ".djvu": "image/vnd.djvu image/djvu image/x.djvu image/vnd.djvu+multipage application/djvu",
+        ".txt": "text/plain",
+        ".html": "text/html",
+        ".xml": "text/xml application/xml",
+        ".rtf": "text/rtf",
+        ".srt": "text/srt",
+        ".mp3": "audio/mpeg audio/mp3 audio/mpeg3 audio/mpg",
+        ".wav": "audio/wav audio/wave audio/vnd.wave audio/pn-wav",
+        ".m4a": "audio/m4a",
+        ".ogg": "application/ogg audio/vorbis",
+        ".aiff": "audio/aiff",
+        ".ra": "audio/realaudio audio/vnd.rn-realaudio audio/pn-realaudio",
+        ".rm": "application/vnd.rn-realmedia",
+        ".mpg": "video/mpeg",
+        ".m4v": "video/m4v",
+        ".mov": "video/quicktime",
+        ".avi": "video/avi video/msvideo video/vnd.avi",
+        ".ts": "video/mp2t",
+        ".m3u": "audio/mpegurl",
+        ".m3u8": "application/vnd.apple.mpegurl application/mpegurl",
+        ".pls": "audio/scpls",
+        ".smil": "application/smil application/smil+xml",
+        ".xspf": "application/xspf+xml",
+    }.items()
+    for kind in kinds.split()
 }
 _DOCUMENT = re.compile(r"application/(?:pdf|rtf|msword|epub.*|vnd\..*|zip|postscript)|text/plain")
 
 
-def named_type(url: str) -> str:
-    """The media type of the file that an address names, in its path or as its query's last value. Empty if unsure."""
+def _type_named(url: str) -> str:
     parts = urlsplit(url)
     for name in (parts.path, unquote(parts.query)):
         kind = _TYPES.get("." + name.rpartition(".")[2].lower(), "") if "." in name else ""
+        is_file = is_shown(kind) or is_document(kind) or kind in _CAPTIONS.values()
         # A wiki's page about a picture is called File:Name.jpg, and a script may be called view.pl.
-        if (is_shown(kind) or is_document(kind)) and ":" not in name.rpartition("/")[2] and not name.endswith(".pl"):
+        if is_file and ":" not in name.rpartition("/")[2] and not name.endswith(".pl"):
             return kind
     return ""
+
+
+def named_type(url: str) -> str:
+    """The media type of the file that an address names, in its path or as its query's last value. Empty if unsure."""
+    return "" if (kind := _type_named(url)) in _CAPTIONS.values() else kind
 
 
 def is_shown(media_type: str) -> bool:
@@ -76,38 +139,57 @@ def is_document(media_type: str) -> bool:
     return bool(_DOCUMENT.fullmatch(media_type))
 
 
+def played_tag(url: str) -> str:
+    """audio, video or track, if an address names such a file."""
+    kind = _type_named(url)
+    return "track" if kind in _CAPTIONS.values() else kind[:5] if kind.startswith(("audio/", "video/")) else ""
+
+
+def caption_type(url: str) -> str:
+    return kind if (kind := _type_named(url)) in _CAPTIONS.values() else _CAPTIONS[".vtt"]
+
+
 def suffix_for(media_type: str) -> str:
-    usual = {
-        "image/jpeg": ".jpg",
-        "text/plain": ".txt",
-        "text/html": ".html",
-        "audio/mpeg": ".mp3",
-        "video/mpeg": ".mpg",
-    }
-    return usual.get(media_type) or next((suffix for suffix, kind in _TYPES.items() if kind == media_type), "")
+    """Empty if it is not known."""
+    kind = media_type.partition(";")[0].strip().lower().replace("/x-", "/")
+    known = (suffix for suffix, other in _TYPES.items() if other.replace("/x-", "/") == kind)
+    return "" if "*" in kind else _USUAL_SUFFIXES.get(kind) or next(known, "")
+
+
+def _played(player: LexborNode, resolve: Resolve, place: str) -> Iterator[Media]:
+    """Every source is kept, since the one that a browser would choose may be the one that is lost."""
+    for node in (player, *player.css("source, track")):
+        said = {name: (value or "").strip() for name, value in node.attributes.items()}
+        if (reference := said.get("src") or said.get("data-src")) and (url := resolve(reference)):
+            if node.tag != "track":
+                yield Media(url, player.tag or "", place)
+            elif said.get("kind") != "metadata":
+                yield Media(url, "track", place, label=said.get("label", ""), language=said.get("srclang", ""))
+    if (poster := player.attrs.get("poster") or player.attrs.get("data-poster")) and (url := resolve(poster)):
+        yield Media(url, "poster", place)
 
 
 def media_of(node: LexborNode, resolve: Resolve, place: str, target: str) -> Iterator[Media]:
     """What an img, audio or video element shows."""
     said = {name: value.strip() for name, value in node.attributes.items() if value and not value.startswith("data:")}
     if node.tag != "img":
-        sources = [said.get("src"), *(source.attrs.get("src") for source in node.css("source"))]
-        for reference, tag in ((said.get("poster"), "img"), (next(filter(None, sources), ""), node.tag)):
-            if reference and (url := resolve(reference)):
-                yield Media(url, tag or "", place)
+        yield from _played(node, resolve, place)
         return
     candidates = _CANDIDATE.findall(said.get("srcset") or said.get("data-srcset") or "")
     widest = max(candidates, key=lambda candidate: float(candidate[1]))[0] if candidates else ""
     larger = next((value for name, value in said.items() if _LARGER.match(name) and "/" in value), widest)
     reference = next((said[name] for name in SOURCE_ATTRIBUTES if name in said), larger)
     if reference and (url := resolve(reference)):
+        if tiles := descriptor_of(url, may_be_detail="translate" not in said.get("style", "")):
+            yield Media(tiles, "tiles", place)
+            return
         sides = [int(side) for name in ("width", "height") if (side := said.get(name, "")[:6]).isdecimal()]
         yield Media(url, "img", place, (larger and resolve(larger)) or "", target, max(sides, default=0))
 
 
 def viewed(html: str, resolve: Resolve) -> tuple[list[Link], list[Media]]:
     """The IIIF manifests, and the pictures, that a page hands to a viewer such as Mirador or OpenSeadragon."""
-    if "anifest" not in html and "iiif-content" not in html and "info.json" not in html and "ileSources" not in html:
+    if "anifest" not in html and "iiif-content" not in html and "ileSources" not in html:
         return [], []
     handed = (unquote(one) if "%2F" in one.upper() else one.replace("\\/", "/") for one in _HANDED.findall(html))
     found = dict.fromkeys(filter(None, map(resolve, islice(handed, MAX_VIEWED + 1))))
@@ -126,9 +208,7 @@ def viewed(html: str, resolve: Resolve) -> tuple[list[Link], list[Media]]:
             break
     if len(found) > MAX_VIEWED:
         return [], []
-    services = [url.removesuffix("/info.json") for url in found if url.endswith("/info.json")]
-    pictures = [f"{service}/full/max/0/default.jpg" for service in services]
-    pictures += filter(None, map(resolve, _ONE_PICTURE.findall(html)[:MAX_VIEWED]))
+    pictures = filter(None, map(resolve, _ONE_PICTURE.findall(html)[:MAX_VIEWED]))
     manifests = [Link(url, tag="link", rel=DESCRIBED_BY) for url in found if not url.endswith("/info.json")]
     return manifests, [Media(url, "viewer") for url in pictures]
 

@@ -62,5 +62,6 @@ def overlay(learned: Template, ruled: Template) -> Template:
         pictures=learned.pictures if ruled.pictures is None else ruled.pictures,
         ignored_tags=ruled.ignored_tags or learned.ignored_tags,
         controls=ruled.controls,
+        media=ruled.media,
         fields=merged_fields(ruled.fields, learned.fields),
     )

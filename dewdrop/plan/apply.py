@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from selectolax.lexbor import LexborHTMLParser
 
 from dewdrop import urls
 from dewdrop.extract.blocks import Addresses
 from dewdrop.extract.media import SOURCE_ATTRIBUTES
+from dewdrop.extract.page_values import CONFIG, page_values
 from dewdrop.metadata.labels import label_key
-from dewdrop.model import StatedField, digest
+from dewdrop.model import Media, StatedField, digest
 from dewdrop.plan.entries import Entry, entries_of
+from dewdrop.plan.media import planned_media, with_configs
 from dewdrop.plan.model import Origin, Plan, Slot, Template, TemplateKind
 from dewdrop.plan.tree import Element, elements, parse, text_of
 from dewdrop.plan.values import Resolve, labelled_values, numbers_in, slot_values
@@ -36,6 +39,7 @@ class Findings(Struct, omit_defaults=True):
     """By label, the `mark_of` each slot of a user's that gave it a value."""
     trail: list[tuple[str, str]] = []
     """The text and address of each link to what holds it."""
+    media: list[Media] = []
 
 
 def mark_of(slot: Slot) -> str:
@@ -56,7 +60,9 @@ def resolver(root: Element, url: str) -> Resolve:
     return Addresses((base is not None and urls.resolve(url, base.get("href"))) or url).resolve
 
 
-def apply(plan: Plan, template: Template | None, url: str, views: Sequence[str]) -> Findings:
+def apply(
+    plan: Plan, template: Template | None, url: str, views: Sequence[str], configs: Sequence[str] = ()
+) -> Findings:
     """`views` are the page's HTML: as it first showed, and then after each control that changed its entries."""
     found = Findings(template.name if template else "", kind_of(plan, template, url))
     is_item = found.kind in (TemplateKind.ITEM, TemplateKind.COPY)
@@ -68,6 +74,9 @@ def apply(plan: Plan, template: Template | None, url: str, views: Sequence[str])
         _read_item(found, template, roots[0], resolve)
         crumbs = ((text_of(link), resolve(link.get("href") or "")) for link in elements(roots[0], template.trail))
         found.trail = [(text, target) for text, target in crumbs if target and urls.key_of(target) != urls.key_of(url)]
+        if slots := [slot for slot in template.media if slot.kind != CONFIG]:
+            values = with_configs(page_values(LexborHTMLParser(views[0]), url), configs)
+            found.media = planned_media(slots, values, resolve)
     elif template.entries and template.kind == TemplateKind.ITEM:
         found.entries = list(dict.fromkeys(entry for root in roots for entry in entries_of(root, template.entries)))
         found.kind = found.kind if found.entries else TemplateKind.PAGE

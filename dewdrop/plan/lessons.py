@@ -29,6 +29,7 @@ def _taught(old: Template, new: Template) -> Template:
         trail=new.trail or old.trail,
         pictures=old.pictures if new.pictures is None else new.pictures,
         controls=[*old.controls, *(control for control in new.controls if control not in old.controls)],
+        media=new.media or old.media,
         fields=[*kept, *added],
     )
 

@@ -73,6 +73,25 @@ class PlannedControl(PlanPart, kw_only=True):
     action: str = "press"
 
 
+MEDIA_KINDS = ("audio", "video", "track", "poster", "viewer", "tiles", "config")
+
+
+class MediaSlot(PlanPart, kw_only=True):
+    """How the address of something that a player or viewer loads is made from a page."""
+
+    kind: str
+    """One of `MEDIA_KINDS`. A config is a file of settings, whose values other slots may use."""
+    address: str
+    """`{1}` stands for the first of `values`, `{1:4}` for that with zeros up to four digits, `{page}` for a number."""
+    values: list[str] = []
+    """Places, as `extract/page_values.py` names them."""
+    count: str = ""
+    """The place that says how many pages there are."""
+    first: int = 1
+    beside: list[str] = []
+    """Places that a page must have, because they show that it has this player."""
+
+
 class Template(PlanPart, kw_only=True):
     """Pages that the same code printed."""
 
@@ -97,6 +116,7 @@ class Template(PlanPart, kw_only=True):
     ignored_tags: list[str] = []
     """Meta tags that say nothing of the item."""
     controls: list[PlannedControl] = field(default_factory=list, name="control")
+    media: list[MediaSlot] = []
     fields: list[Slot] = field(default_factory=list, name="field")
 
 

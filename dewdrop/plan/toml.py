@@ -11,12 +11,14 @@ from lxml import etree
 from dewdrop.errors import UsageError
 from dewdrop.metadata.label_map import term_named
 from dewdrop.metadata.labels import label_key
-from dewdrop.plan.model import Plan, Slot, Template
+from dewdrop.plan.media import BLANK
+from dewdrop.plan.model import MEDIA_KINDS, Plan, Slot, Template
 from dewdrop.plan.tree import compiled
 
 MAX_CHARACTERS = 5_000_000  # The plan of a site with a hundred templates has a twentieth of this.
 _HEADING = "A Dewdrop plan. Edit it, and give it back with --plan FILE. The manual's plans.md explains each key."
 _FIRST = ("name", "kind", "origin", "label", "term")
+_TABLES = ("control", "media", "field")
 _HEADER = re.compile(r"\s*\[\[?\s*([\w.]+)\s*\]")
 _LONG_LIST = 100  # Characters. A longer list is written with one value on each line.
 
@@ -26,14 +28,12 @@ def _table(values: dict[str, Any]) -> Any:
 
     table = tomlkit.table()
     # TOML needs a table's own values before the tables within it.
-    for key in sorted(
-        values, key=lambda key: _FIRST.index(key) if key in _FIRST else len(_FIRST) + (key in ("control", "field"))
-    ):
+    for key in sorted(values, key=lambda key: _FIRST.index(key) if key in _FIRST else len(_FIRST) + (key in _TABLES)):
         value = values[key]
         if isinstance(value, dict):
             table[key] = tomlkit.inline_table()
             table[key].update(value)
-        elif key in ("control", "field"):
+        elif key in _TABLES:
             table[key] = tomlkit.aot()
             for one in value:
                 table[key].append(_table({"label": "", "term": "", **one} if key == "field" else one))
@@ -41,7 +41,7 @@ def _table(values: dict[str, Any]) -> Any:
             table[key] = value
             if isinstance(value, list) and len(str(value)) > _LONG_LIST:
                 table[key].multiline(True)
-    return table.add(tomlkit.nl()) if "field" not in values and "control" not in values else table
+    return table.add(tomlkit.nl()) if values.keys().isdisjoint(_TABLES) else table
 
 
 def to_toml(plan: Plan) -> str:
@@ -115,6 +115,14 @@ def _template_faults(template: Template, path: list[str]) -> Iterator[tuple[list
         yield from _xpath_faults(xpath or "", [*path, key])
     for at, control in enumerate(template.controls):
         yield from _xpath_faults(control.select, [*path, "control", str(at), "select"])
+    for at, media in enumerate(template.media):
+        if media.kind not in MEDIA_KINDS:
+            yield [*path, "media", str(at), "kind"], f"the kind of media must be one of {', '.join(MEDIA_KINDS)}"
+        if any(name != "page" and not 0 < int(name) <= len(media.values) for name, _ in BLANK.findall(media.address)):
+            yield (
+                [*path, "media", str(at), "address"],
+                "the address has a number in braces for which `values` has no place",
+            )
     if template.total:
         yield from _slot_faults(template.total, [*path, "total"])
     for at, slot in enumerate(template.fields):

@@ -18,6 +18,8 @@ from dewdrop.store.state import StateStore
 
 PLAN = "plan"
 """The state topic of `settings`, `plan` and `survey`."""
+MEDIA_SLOTS = "media slots"
+"""That of the slots learned in the browser, by the address of one page of each kind."""
 SAMPLES = 40  # Of a template's pages, so many are kept at hand to try a lesson on.
 
 page_findings = Table(

@@ -1,6 +1,7 @@
 """A page's own pictures, recordings and documents: not the site's logo, nor a neighbour's thumbnail."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from dewdrop import urls
 from dewdrop.analysis.template import Cleaned, file_feature, tag_feature
 from dewdrop.extract.boilerplate import position_of
-from dewdrop.extract.media import is_document, is_shown, named_type, picture_name
+from dewdrop.extract.media import caption_type, is_document, is_shown, named_type, picture_name
 from dewdrop.model import Document, FileRole, Media, RecordFile
 
 MANY_PAGES = 5  # One item may be shown on a few pages. What more have is a logo, an icon or the site's guide.
@@ -26,6 +27,7 @@ _DECORATION = re.compile(
 )
 _SMALL = re.compile(r"thumb|small|square|mini|preview|icon|(?<![a-z])(?:t|s|th|tn|sm)(?![a-z])|\d{2,3}x\d", re.I)
 _NEIGHBOURS = re.compile(r"related|similar|recent|featured|see-?also|prev(?!iew)|next", re.I)
+_PICTURES = ("img", "viewer", "poster")
 _FULL_TEXT_TAGS = ("citation_pdf_url", "bepress_citation_pdf_url", "eprints.document_url")
 _PICTURE_TAGS = ("og:image", "og:image:url", "image", "contenturl", "twitter:image")
 
@@ -46,7 +48,7 @@ def content_media(document: Document, cleaned: Cleaned) -> list[Media]:
         for media in document.media
         if not 0 < media.size < ICON_PIXELS
         and not _is_common(file_feature(media.url, media.place), cleaned)
-        and not _DECORATION.search(media.url.partition("?")[0][-60:])
+        and not (media.tag in _PICTURES and _DECORATION.search(media.url.partition("?")[0][-60:]))
         and not any(one.is_boilerplate and one.place not in misnamed for one in position_of(media.place).regions)
     ]
 
@@ -64,10 +66,11 @@ def own_media(
     """The best first. `pictures` are those that the plan found, if it says where they stand."""
     if pictures is not None:
         first = {media.url: media for media in reversed(document.media) if media.tag == "img"}
-        played = [media for media in content_media(document, cleaned) if media.tag != "img"]
+        played = [media for media in content_media(document, cleaned) if media.tag not in ("img", "player")]
         return [*played, *(first.get(picture) or Media(picture) for picture in pictures)]
     # A picture that leads to a page counts only if there is no other, and that page is no sibling.
     shown = [media for media in content_media(document, cleaned) if not _NEIGHBOURS.search(media.place[-120:])]
+    shown = [media for media in shown if media.tag != "player"]
     own = [media for media in shown if not leads_to_page(media, url, type_of)]
     own = own or [media for media in shown if urls.family_of(media.target) != urls.family_of(url)]
 
@@ -76,18 +79,31 @@ def own_media(
         return bool(position_of(media.place).regions) and not is_enlarged, not is_enlarged
 
     ranked = sorted(own, key=rank)
-    return [media for media in ranked if rank(media) == rank(ranked[0])]
+    best = [media for media in ranked if rank(media) == rank(ranked[0])]
+    if any(media.tag == "img" for media in best):
+        return best
+    # A picture beside a recording or a viewer is the item's too.
+    return [*best, *(media for media in ranked if rank(media) == (False, True))]
 
 
-def media_files(shown: Iterable[Media], type_of: TypeOf) -> Iterator[RecordFile]:
+def media_files(shown: Sequence[Media], type_of: TypeOf) -> Iterator[RecordFile]:
+    counts = Counter(media.tag for media in shown)
+    first = next((media for media in shown if media.tag in _PICTURES), None)
     for media in shown:
+        is_preview = media.tag == "img" and counts["img"] <= counts["tiles"] and not (media.target or media.largest)
+        if is_preview or (media.tag == "poster" and media is first):
+            yield RecordFile(media.url, FileRole.THUMBNAIL, named_type(media.url) or "image/*")
+            continue
         linked = type_of(media.target) or named_type(media.target) if media.target else ""
         largest = media.target if linked.startswith("image/") else media.largest or media.url
         # A linked picture with another name is only presumed to be the same one, so a full-size view comes first.
         is_presumed = largest == media.target and picture_name(largest) not in picture_name(media.url)
         if is_presumed and not _SMALL.search(media.url[-80:]) and not 0 < media.size < THUMBNAIL_PIXELS:
             yield RecordFile(media.url, FileRole.ORIGINAL, named_type(media.url) or _usual_type(media))
-        kind = media.media_type or named_type(largest) or _usual_type(media)
+        named = "" if media.tag == "tiles" else named_type(largest)
+        # Only the element tells whether a playlist is of sound or of film.
+        is_open = not named or (named.endswith("*") and media.tag in ("audio", "video"))
+        kind = media.media_type or (_usual_type(media) if is_open else named)
         part = replace(_file(largest, kind), label=media.label, section=media.section, language=media.language)
         yield replace(part, role=FileRole.CAPTIONS) if media.tag == "track" else part
         if media.tag in ("img", "viewer"):
@@ -97,7 +113,7 @@ def media_files(shown: Iterable[Media], type_of: TypeOf) -> Iterator[RecordFile]
 
 
 def _usual_type(media: Media) -> str:
-    return {"audio": "audio/*", "video": "video/*"}.get(media.tag, "image/*")
+    return {"audio": "audio/*", "video": "video/*", "track": caption_type(media.url)}.get(media.tag, "image/*")
 
 
 def _file(url: str, media_type: str) -> RecordFile:
@@ -112,6 +128,7 @@ def linked_files(url: str, document: Document, cleaned: Cleaned, type_of: TypeOf
         target = (viewed and urls.resolve(link.url, unquote(viewed))) or link.url
         kind = type_of(target) or named_type(target)
         is_file = link.tag != "link" and (is_shown(kind) or is_document(kind))
+        is_file = is_file and not urls.split(target).path.endswith(".swf")
         if is_file and not _is_common(file_feature(link.url), cleaned):
             found[target] = _file(target, kind)
     foreign = {target for target in found if urls.site_of(target) != urls.site_of(url)}
@@ -140,6 +157,17 @@ def own_files(
     texts = document.full_texts + _tagged(url, document, cleaned, _FULL_TEXT_TAGS)
     stated = [RecordFile(text, FileRole.TEXT, type_of(text) or named_type(text) or "application/pdf") for text in texts]
     return distinct([*media_files(shown, type_of), *stated, *linked])
+
+
+def idle_players(url: str, document: Document, cleaned: Cleaned, files: Sequence[RecordFile]) -> list[str]:
+    """The addresses of other sites' players in the page, and of its own if no file was found that they could show."""
+    players = [media.url for media in content_media(document, cleaned) if media.tag == "player"]
+    plain = {media.url for media in document.media if media.tag in ("img", "poster")}
+    shown = [file.url for file in files if file.role in (FileRole.ORIGINAL, FileRole.TEXT) and file.url not in plain]
+    if not shown:
+        return list(dict.fromkeys(players))
+    foreign = (one for one in players if urls.site_of(one) != urls.site_of(url) and ".swf" not in one)
+    return [one for one in dict.fromkeys(foreign) if not any(file.rpartition("/")[2] in unquote(one) for file in shown)]
 
 
 def distinct(files: Iterable[RecordFile]) -> list[RecordFile]:

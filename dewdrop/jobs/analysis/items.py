@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from dewdrop import urls
 from dewdrop.analysis.items.data_files import described_items, may_list_items, names_of
 from dewdrop.analysis.items.described import described_files
 from dewdrop.analysis.items.fields import own_fields, planned_fields
-from dewdrop.analysis.items.files import distinct, leads_to_page, linked_files, own_files, own_media
+from dewdrop.analysis.items.files import distinct, idle_players, leads_to_page, linked_files, own_files, own_media
 from dewdrop.analysis.items.placement import DESCRIPTIONS, Placement, Traits, is_beneath, place_records
 from dewdrop.analysis.reading import Content
 from dewdrop.analysis.template import Cleaned, SiteTemplate
@@ -142,18 +144,21 @@ class Cataloguer:
             content.address = urls.plain(document.canonical) if is_other else ""
         content.files = self._files(stored, cleaned, findings)
         content.within = next(filter(None, map(self._within.get, (stored.number, *placed.helpers))), [])
+        if document.transcript and any(file.role == FileRole.CAPTIONS for file in content.files):
+            content.text += f"\n{document.transcript}"
         content.authorities = linked_names(
             link for link in document.links if link.block >= 0 and cleaned.kept[link.block]
         )
         if is_item:
             self._fill(content, stored, placed)
-            content.title = title
+            content.title, content.players = title, idle_players(stored.url, document, cleaned, content.files)
         return content
 
     def _files(self, stored: Stored, cleaned: Cleaned, findings: Findings) -> list[RecordFile]:
         if stored.document.media_type in DESCRIPTIONS:
             return described_files(stored.document)
-        return own_files(stored.url, stored.document, cleaned, self._type_of, findings.pictures)
+        document = replace(stored.document, media=[*stored.document.media, *findings.media])
+        return own_files(stored.url, document, cleaned, self._type_of, findings.pictures)
 
     def _findings(self, stored: Stored) -> Findings:
         return found.findings if (found := self._found(stored)) else Findings()

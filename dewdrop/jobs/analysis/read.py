@@ -17,7 +17,7 @@ from dewdrop.store.records import Stored
 from dewdrop.store.workspace import Workspace
 from dewdrop.workers import Executor
 
-VERSION = 7
+VERSION = 8
 """Raise it when a change to the code should make analysis read every record again."""
 BLOCK_CHARACTERS = 50  # A rough length of a block, to size batches without measuring each.
 STEP = "Finding names and keywords"
@@ -93,4 +93,6 @@ def source_of(stored: Stored, template: SiteTemplate, cataloguer: Cataloguer) ->
     cleaned = template.clean(stored.url, document)
     content = cataloguer.content(stored, cleaned)
     passages = [] if content.left_out else reading.passages_of(content.title, cleaned.blocks)
+    if document.transcript and content.text.endswith(document.transcript):
+        passages += document.transcript.split("\n")
     return RecordText(stored.number, content, passages, document.metadata, document.language)

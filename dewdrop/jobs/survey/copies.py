@@ -36,9 +36,13 @@ class CopyFinder:
         if not (is_item or is_copy or is_foreign):
             return
         links = document.links
-        pictures = [media.url for media in document.media] if findings.pictures is None else findings.pictures
+        pictures = (
+            [media.url for media in document.media if media.tag == "img"]
+            if findings.pictures is None
+            else findings.pictures
+        )
         files = [link.url for link in links if link.rel == DESCRIBED_BY or is_document(named_type(link.url))]
-        files += [media.url for media in document.media if media.tag != "img"]
+        files += [media.url for media in document.media if media.tag != "img" and media.url != stored.url]
         alternates = (link for link in links if link.tag == "link" and "alternate" in link.rel)
         translations = (link.url for link in alternates if not link.media_type.endswith(("xml", "json")))
         if findings.fields is None:

@@ -5,6 +5,8 @@ from collections import defaultdict
 from itertools import count
 from typing import NamedTuple
 
+from msgspec import convert
+
 from dewdrop import urls
 from dewdrop.errors import DewdropError
 from dewdrop.jobs.survey.pages import SitePages
@@ -12,8 +14,9 @@ from dewdrop.learn.samples import Sample
 from dewdrop.learn.site import Learned, assemble, learn_site
 from dewdrop.learn.templates import Outline
 from dewdrop.model import Doubt, FoundBy, Progress, no_progress
-from dewdrop.plan.model import Entries, Origin, Plan, PlannedControl
+from dewdrop.plan.model import Entries, MediaSlot, Origin, Plan, PlannedControl
 from dewdrop.plan.recognition import paths_of
+from dewdrop.store.plans import MEDIA_SLOTS
 from dewdrop.store.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -66,6 +69,7 @@ def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
             logger.debug("The cause:", exc_info=True)
             failures.append(outlines[0].url)
     _note_controls(pages, learned)
+    _note_media(pages, learned)
     doubts = [one.doubt for one in learned if one.doubt]
     plan = assemble(learned, rules)
     proposed = {one.template.name: one.entries for one in learned if one.entries}
@@ -80,6 +84,14 @@ def _note_controls(pages: SitePages, learned: list[Learned]) -> None:
         if one.template.origin == Origin.LEARNED:
             pairs = dict.fromkeys((control["select"], control["action"]) for control in found)
             one.template.controls = [PlannedControl(select=select, action=action) for select, action in pairs]
+
+
+def _note_media(pages: SitePages, learned: list[Learned]) -> None:
+    """The browser has found these by starting the players of a few pages."""
+    watched = {pages.number_of(url): slots for url, slots in pages.workspace.state.all(MEDIA_SLOTS).items()}
+    for one in learned if watched else ():
+        found = {repr(slot): slot for page in one.group.pages for slot in watched.get(page.number, ())}
+        one.template.media = one.template.media or convert(list(found.values()), list[MediaSlot])
 
 
 def current_plan(workspace: Workspace) -> Plan:

@@ -89,7 +89,9 @@ class SitePages:
     def samples(self, stored: Stored) -> list[Sample]:
         """One for each of a page's views."""
         document = stored.document
-        played = [media.url for media in document.media if media.tag != "img"]
+        played = [media.url for media in document.media if media.tag in ("audio", "video", "tiles")]
+        played += [media.url for media in document.media if media.tag == "viewer"][:1]
+        played = played or [media.url for media in document.media if media.tag == "player" and media.place]
         played += [link.url for link in document.links if link.rel == DESCRIBED_BY]
         return [Sample(stored.url, view, document.title, document.metadata, played) for view in self.views(stored)]
 
@@ -101,7 +103,7 @@ class SitePages:
     def read(self, plan: Plan, template: Template | None, stored: Stored) -> Findings | None:
         """None if it fails, so that one bad page costs no other its reading."""
         try:
-            return apply(plan, template, stored.url, self.views(stored) if template else [])
+            return apply(plan, template, stored.url, self.views(stored) if template else [], stored.document.configs)
         except DewdropError:
             raise
         except Exception:

@@ -10,7 +10,8 @@ from dewdrop.model import Link
 _NOT_TEXT = frozenset(
     """7z aac ai aif aiff apk avi avif bin bmp bz2 class css deb dll dmg eot eps exe flac flv gif heic ico iso jar jp2
     jpe jpeg jpg js m4a m4v map mid mjs mkv mov mp3 mp4 mpeg mpg msi oga ogg ogv otf png psd ra ram rar rm rpm svg svgz
-    swf tar tgz tif tiff ttf wasm wav webm webp wma wmv woff woff2 xz zip""".split()  # noqa: SIM905
+    swf tar tgz tif tiff ttf wasm wav webm webp wma wmv woff woff2 xz zip
+    asf asx dfxp dzi f4v m3u m3u8 opus pls smil srt ttml vtt wax wvx xspf""".split()  # noqa: SIM905
 )
 _PROGRAMS = (".exe", ".dll", ".bin")  # A Windows server runs these, as many library systems did.
 _PROGRAM_FOLDER = re.compile(r"cgi|scripts|isapi")

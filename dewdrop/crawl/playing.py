@@ -1,0 +1,102 @@
+"""Starts a page's players and turns its viewers' pages in the browser, and says what they loaded."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from time import monotonic
+
+from dewdrop.crawl.controls import LiveControl, Shown
+from dewdrop.crawl.harm import is_harmful_label
+from dewdrop.crawl.visit import QUIET_SECONDS, Visit
+from dewdrop.extract.media import named_type, played_tag
+from dewdrop.extract.players import MAX_NAMED, numbered_run
+from dewdrop.extract.tiles import descriptor_of, is_descriptor
+from dewdrop.model import Media
+from dewdrop.urls import resolve
+
+IDLE_OF_KIND, MAX_IDLE = 4, 24  # Presses that load nothing: a row of First, Back, Next and Last, and six such rows.
+IDLE_TURNS = 3  # A viewer that loads pages ahead asks for nothing on some turns.
+MAX_AT_ONCE = 12  # A press that loads more pictures has shown a list, and has not turned a page.
+ALLOWANCE, FOR_EACH_FILE = 10, 0.5
+"""Seconds of the browser's own work on a page, and more for each file that it finds."""
+
+
+def loaded_media(asked: Mapping[str, str], turned: Collection[str] = ()) -> list[Media]:
+    """`asked` is as `Tab.asked` has it. `turned` are the pictures that came when a control was pressed."""
+    found: dict[str, Media] = {}
+    folders: dict[str, list[str]] = defaultdict(list)
+    for url, kind in asked.items():
+        if kind == "tiles" or is_descriptor(url):
+            found[url] = Media(url, "tiles")
+        elif descriptor := descriptor_of(url):
+            # Deep Zoom's descriptor may end in .xml, and any may have a query.
+            if not any(other.startswith(descriptor.rpartition(".")[0] + ".") for other in found):
+                found[descriptor] = Media(descriptor, "tiles")
+        elif kind in ("audio", "video", "track", "poster") or played_tag(url):
+            found[url] = Media(url, played_tag(url) or kind)
+        elif kind == "image" and named_type(url) != "image/svg+xml":
+            folders[url.partition("?")[0].rpartition("/")[0]].append(url)
+    for pages in folders.values():
+        if len(pages) > 1 and any(url in turned for url in pages):
+            by_number = sorted(pages, key=lambda url: (len(url), url))
+            found |= {url: Media(url, "viewer") for url in (by_number if numbered_run(by_number) else pages)}
+    return list(found.values())
+
+
+class Playing:
+    def __init__(self, visit: Visit) -> None:
+        self._visit, self._shown = visit, Shown()
+        self._asked: dict[str, str] = {}
+        self._turned: set[str] = set()
+        self.is_cut_short = False
+
+    async def run(self) -> list[Media]:
+        visit = self._visit
+        self._shown = await visit.look()
+        await visit.tab.live.evaluate("dewdropPlay()")
+        await self._news()
+        idle: Counter[str] = Counter()
+        tried: set[str] = set()
+        began = monotonic() - visit.waited
+        while idle.total() < MAX_IDLE and (control := self._next(tried, idle)):
+            tried.add(control.id)
+            misses, has_paid = 0, False
+            while misses < (IDLE_TURNS if has_paid and self._turned else 1):
+                spent = monotonic() - visit.waited - began
+                if spent > ALLOWANCE + FOR_EACH_FILE * len(self._asked) or len(self._asked) > MAX_NAMED:
+                    self.is_cut_short = has_paid
+                    return loaded_media(self._asked, self._turned)
+                paid = await self._press(control)
+                misses, has_paid = 0 if paid else misses + 1, has_paid or paid
+            idle[control.kind] += not has_paid
+        return loaded_media(self._asked, self._turned)
+
+    def _next(self, tried: set[str], idle: Counter[str]) -> LiveControl | None:
+        for control in self._shown.controls:
+            is_due = control.id not in tried and idle[control.kind] < IDLE_OF_KIND
+            if is_due and control.action in ("press", "choose", "key") and not is_harmful_label(control):
+                return control
+        return None
+
+    async def _news(self) -> list[str]:
+        """What has been asked for since the last time."""
+        tab = self._visit.tab
+        await tab.settle(QUIET_SECONDS)
+        held = {resolve("", url) or "": tag for url, tag in await tab.live.evaluate("dewdropPlayed()")}
+        new = [url for url in tab.asked | held if url and url not in self._asked]
+        self._asked |= {url: held.get(url) or tab.asked[url] for url in new}
+        return new
+
+    async def _press(self, control: LiveControl) -> bool:
+        if all(other.id != control.id for other in self._shown.controls):
+            return False
+        links = self._shown.links.keys()
+        await self._visit.act(control)
+        new = await self._news()
+        self._shown = await self._visit.look()
+        pictures = [url for url in new if self._asked[url] == "image" and not descriptor_of(url)]
+        # More of a list comes with links. A page of a book may come with one, to its own file.
+        is_list = any(not named_type(url) for url in self._shown.links.keys() - links) or len(pictures) > MAX_AT_ONCE
+        is_tiled = any(map(descriptor_of, self._asked))
+        self._turned.update(() if is_list or is_tiled else pictures)
+        files = loaded_media({url: self._asked[url] for url in new if not descriptor_of(url)})
+        return bool(files) or not self._turned.isdisjoint(new)
