@@ -108,9 +108,7 @@ class Players:
             found = await self._planned([*given, *like.slots], page.url, document, values, resolve)
             known = [one for one in (*document.media, *named, *found) if one.tag not in ("img", "player")]
             if may_run and (like.observations or self._idle < MAX_IDLE_PAGES) and like.is_due(bool(known)):
-                found = (
-                    await self._learn(like, page, document, Observation(page.url, values, resolve, []), known) or found
-                )
+                found = await self._learn(like, page, document, Observation(page.url, values, resolve, []), known)
             document.media = with_media(document.media, [*found, *named], resolve)
         document.transcript = await self._files.transcript(page.url, document.media)
 
@@ -140,7 +138,7 @@ class Players:
     async def _learn(
         self, like: LikePages, page: Page, document: Document, seen: Observation, known: Sequence[Media]
     ) -> list[Media]:
-        loaded, configs = await self._watch(page)
+        loaded, configs = await self._watch(page, document)
         for media in loaded:
             self._loaded_by[media.url].add(page.url)
         # What several pages load is the site's, such as a button's picture or its click.
@@ -148,8 +146,10 @@ class Players:
         if not loaded:
             like.idle += 1
             self._idle += 1
-            return []
-        is_foreseen = {media.url for media in loaded} <= {media.url for media in known}
+            # A slot that makes an address for a page that loads nothing is wrong.
+            if not any(map(seen.made_by, like.slots)):
+                return []
+        is_foreseen = bool(loaded) and {media.url for media in loaded} <= {media.url for media in known}
         names = {media.url.partition("?")[0].removesuffix("/info.json").rpartition("/")[2] for media in loaded}
         configs = {url: text for url, text in configs.items() if any(name.partition(".")[0] in text for name in names)}
         seen = seen._replace(
@@ -163,12 +163,12 @@ class Players:
             self._state.put(MEDIA_SLOTS, like.first, to_builtins(like.slots))
         return loaded
 
-    async def _watch(self, page: Page) -> tuple[list[Media], dict[str, str]]:
+    async def _watch(self, page: Page, document: Document) -> tuple[list[Media], dict[str, str]]:
         """What its players load, and by address the text of what its scripts fetch."""
         from dewdrop.crawl.tab import BrowserError
 
         visit, is_whole = self._visit(page), False
-        playing, loaded, configs = Playing(visit), [], {}
+        playing, loaded, configs = Playing(visit, document), [], {}
         try:
             async with asyncio.timeout(self._timeout) as limit:
                 await visit.load()

@@ -10,7 +10,7 @@ from dewdrop.crawl.visit import QUIET_SECONDS, Visit
 from dewdrop.extract.media import named_type, played_tag
 from dewdrop.extract.players import MAX_NAMED, numbered_run
 from dewdrop.extract.tiles import descriptor_of, is_descriptor
-from dewdrop.model import Media
+from dewdrop.model import Document, Media
 from dewdrop.urls import resolve
 
 IDLE_OF_KIND, MAX_IDLE = 4, 24  # Presses that load nothing: a row of First, Back, Next and Last, and six such rows.
@@ -20,8 +20,9 @@ ALLOWANCE, FOR_EACH_FILE = 10, 0.5
 """Seconds of the browser's own work on a page, and more for each file that it finds."""
 
 
-def loaded_media(asked: Mapping[str, str], turned: Collection[str] = ()) -> list[Media]:
-    """`asked` is as `Tab.asked` has it. `turned` are the pictures that came when a control was pressed."""
+def loaded_media(asked: Mapping[str, str], turned: Collection[str] = (), shown: Collection[str] = ()) -> list[Media]:
+    """`asked` is as `Tab.asked` has it. Pictures that are not `shown` by the markup are a viewer's pages if a control
+    has `turned` to them, or if they are numbered from the start."""
     found: dict[str, Media] = {}
     folders: dict[str, list[str]] = defaultdict(list)
     for url, kind in asked.items():
@@ -36,15 +37,21 @@ def loaded_media(asked: Mapping[str, str], turned: Collection[str] = ()) -> list
         elif kind == "image" and named_type(url) != "image/svg+xml":
             folders[url.partition("?")[0].rpartition("/")[0]].append(url)
     for pages in folders.values():
-        if len(pages) > 1 and any(url in turned for url in pages):
-            by_number = sorted(pages, key=lambda url: (len(url), url))
-            found |= {url: Media(url, "viewer") for url in (by_number if numbered_run(by_number) else pages)}
+        by_number = sorted(pages, key=lambda url: (len(url), url))
+        run, new = numbered_run(by_number), [url for url in pages if url not in shown]
+        if len(pages) > 1 and any(url in turned or (run and run[0] <= 1) for url in new):
+            found |= {url: Media(url, "viewer") for url in (by_number if run else pages)}
     return list(found.values())
 
 
+def pictures_of(document: Document) -> set[str]:
+    return {url for media in document.media if media.tag == "img" for url in (media.url, media.largest)}
+
+
 class Playing:
-    def __init__(self, visit: Visit) -> None:
+    def __init__(self, visit: Visit, document: Document) -> None:
         self._visit, self._shown = visit, Shown()
+        self._pictures = pictures_of(document)
         self._asked: dict[str, str] = {}
         self._turned: set[str] = set()
         self.is_cut_short = False
@@ -64,11 +71,11 @@ class Playing:
                 spent = monotonic() - visit.waited - began
                 if spent > ALLOWANCE + FOR_EACH_FILE * len(self._asked) or len(self._asked) > MAX_NAMED:
                     self.is_cut_short = has_paid
-                    return loaded_media(self._asked, self._turned)
+                    return loaded_media(self._asked, self._turned, self._pictures)
                 paid = await self._press(control)
                 misses, has_paid = 0 if paid else misses + 1, has_paid or paid
             idle[control.kind] += not has_paid
-        return loaded_media(self._asked, self._turned)
+        return loaded_media(self._asked, self._turned, self._pictures)
 
     def _next(self, tried: set[str], idle: Counter[str]) -> LiveControl | None:
         for control in self._shown.controls:
