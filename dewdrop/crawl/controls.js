@@ -91,7 +91,10 @@
 
   function controls() {
     const counts = new Map(), longest = new Map(), found = [];
-    const all = [...document.querySelectorAll("body, body *")];
+    // A player's buttons bring no entries, but one may bring its next recording.
+    const boxes = watch.playerBoxes().map(([, box]) => box);
+    const isOffered = one => !boxes.some(box => box.contains(one)) || (watch.isPlaying && one.matches("button, li:not([role])"));
+    const all = [...document.querySelectorAll("body, body *")].filter(isOffered);
     for (const one of all) {
       if (!counts.has(one.parentElement)) counts.set(one.parentElement, {});
       const tally = counts.get(one.parentElement);

@@ -58,9 +58,9 @@ class Playing:
 
     async def run(self) -> list[Media]:
         visit = self._visit
-        self._shown = await visit.look()
         await visit.tab.live.evaluate("dewdropPlay()")
         await self._news()
+        self._shown = await visit.look()
         idle: Counter[str] = Counter()
         tried: set[str] = set()
         began = monotonic() - visit.waited
@@ -84,10 +84,11 @@ class Playing:
                 return control
         return None
 
-    async def _news(self) -> list[str]:
+    async def _news(self, is_settled: bool = False) -> list[str]:
         """What has been asked for since the last time."""
         tab = self._visit.tab
-        await tab.settle(QUIET_SECONDS)
+        if not is_settled:
+            await tab.settle(QUIET_SECONDS)
         held = {resolve("", url) or "": tag for url, tag in await tab.live.evaluate("dewdropPlayed()")}
         new = [url for url in tab.asked | held if url and url not in self._asked]
         self._asked |= {url: held.get(url) or tab.asked[url] for url in new}
@@ -97,9 +98,9 @@ class Playing:
         if all(other.id != control.id for other in self._shown.controls):
             return False
         links = self._shown.links.keys()
-        await self._visit.act(control)
-        new = await self._news()
-        self._shown = await self._visit.look()
+        shown = (await self._visit.act(control))[1]
+        new = await self._news(is_settled=bool(shown))
+        self._shown = shown or self._shown
         pictures = [url for url in new if self._asked[url] == "image" and not descriptor_of(url)]
         # More of a list comes with links. A page of a book may come with one, to its own file.
         is_list = any(not named_type(url) for url in self._shown.links.keys() - links) or len(pictures) > MAX_AT_ONCE

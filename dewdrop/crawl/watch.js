@@ -102,7 +102,7 @@
   Object.defineProperty(media, "src", {...source, set(address) { players.add(this); source.set.call(this, address); }});
   window.Audio = new Proxy(Audio, {construct(kind, given) { const made = new kind(...given); players.add(made); return made; }});
   const allPlayers = () => [...new Set([...document.querySelectorAll("audio, video"), ...players])];
-  window.dewdropPlay = () => allPlayers().forEach(one => one.play().catch(() => {}));
+  window.dewdropPlay = () => { watch.isPlaying = true; allPlayers().forEach(one => one.play().catch(() => {})); };
   window.dewdropPlayed = () => allPlayers().flatMap(one => [
     ...[one, ...one.querySelectorAll("source")].map(part => [part.getAttribute("src") && part.src, one.localName]),
     ...[...one.querySelectorAll("track:not([kind=metadata])")].map(track => [track.src, "track"]),
@@ -110,9 +110,10 @@
   ]).filter(([address]) => address);
   // What a player draws around its seek bar, such as "Mute", is not the page's text.
   const SEEK_BAR = "[role=slider], input[type=range]", CONTENT = "h1, h2, dl, table, main";
+  watch.playerBoxes = () => [...document.querySelectorAll("audio, video")].map(one => [one, one.closest(`:has(${SEEK_BAR})`)])
+    .filter(([, box]) => box && !box.matches("html, body") && !box.querySelector(CONTENT));
   window.dewdropWithoutPlayers = () => {
-    const boxes = [...document.querySelectorAll("audio, video")].map(one => [one, one.closest(`:has(${SEEK_BAR})`)])
-      .filter(([, box]) => box && !box.matches("html, body") && !box.querySelector(CONTENT));
+    const boxes = watch.playerBoxes();
     const bare = (html, [one, box]) => html.replace(box.outerHTML, () => one.outerHTML);
     return boxes.length ? boxes.reduce(bare, document.documentElement.outerHTML) : "";
   };

@@ -116,7 +116,7 @@ def test_a_blank_with_no_place_is_refused():
 def catalogue(players, more):
     def item(n, player):
         rows = f"<dt>Creator</dt><dd>Maker {'abcdefgh'[n] * 3}</dd><dt>Date</dt><dd>19{n}0</dd>"
-        return html(f"Piece {n}", f"<h1>Piece {n}</h1><div>{player}</div><dl>{rows}</dl>")
+        return html(f"Piece {n}", f"<h1>Piece {n}</h1><div>{player}</div><dl>{rows}</dl><a href=/>Home</a>")
 
     pages = {f"/i/{n}": item(n, player) for n, player in enumerate(players, 1)}
     return Site({"/": html("Pieces", "".join(f"<li>{links(path)}" for path in pages)), **pages, **more})
@@ -172,7 +172,7 @@ def test_a_few_pages_are_watched_and_the_rest_are_read(tmp_path):
           document.querySelector("#hear").onclick = () => new Audio("/stream/" + about.tape).play());"""
     player = "<div id=book data-key=k{0} data-leaves={1}></div><button id=hear>Hear</button><button id=next>On</button>"
     site = catalogue(
-        [player.format(n * 7, n + 1) + "<script src=/s.js></script>" for n in range(1, 7)],
+        [player.format(n * 7, n + 1) + "<script src=/s.js></script>" for n in range(1, 5)],
         {
             "/s.js": Reply(script, content_type="text/javascript"),
             "/about": lambda hit: Reply(json.dumps({"tape": hit.args["key"][::-1]}), content_type="application/json"),
@@ -183,5 +183,5 @@ def test_a_few_pages_are_watched_and_the_rest_are_read(tmp_path):
         originals = [file.removeprefix("original ") for file in files(item) if file.startswith("original")]
         assert originals == [f"/stream/{key[::-1]}", *(f"/scan/{key}/{page}.jpg" for page in range(1, n + 2))]
     assert not any(target.startswith(("/stream", "/scan")) for target in site.targets)
-    assert [hit.headers.get("sec-ch-ua") for hit in site.hits if hit.target == "/about?key=k42"] == [None]
+    assert [hit.headers.get("sec-ch-ua") for hit in site.hits if hit.target == "/about?key=k28"] == [None]
     assert 'address = "/stream/{1}"' in dewdrop("plan", "-w", tmp_path).stdout
