@@ -1,48 +1,21 @@
 """What DPLA and Europeana need of a record, and what they would refuse it for."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from dewdrop.escaping import web_address
+from dewdrop.escaping import language_tag, web_address
+from dewdrop.export import europeana
 from dewdrop.export.description import Description, Publication
 from dewdrop.export.site.addresses import file_of, new_home, page_of
-from dewdrop.metadata.facts import is_licence
+from dewdrop.metadata.fields import BY_TERM
+from dewdrop.metadata.rights import RIGHTS_TERMS
 from dewdrop.model import FileRole, RecordFile, RecordKind
 from dewdrop.store.workspace import Workspace
 
-NOT_EVALUATED = "http://rightsstatements.org/vocab/CNE/1.0/"
 EXAMPLES = 5
-_ADDRESS = re.compile(
-    r"https?://(?:www\.)?"
-    r"(creativecommons\.org/\w+/[\w-]+/\d\.\d(?:/\w\w(?=/))?|rightsstatements\.org/\w+/[\w-]+/1\.0)"
-)
-_CREATIVE_COMMONS = re.compile(r"\bCC[ -](BY(?:[ -]NC)?(?:[ -](?:SA|ND))?)[ -](\d\.\d)\b", re.I)
-_NAMED = {
-    "cc0": "http://creativecommons.org/publicdomain/zero/1.0/",
-    "public domain": "http://creativecommons.org/publicdomain/mark/1.0/",
-    "in copyright": "http://rightsstatements.org/vocab/InC/1.0/",
-    "copyright not evaluated": NOT_EVALUATED,
-}
-_TYPES = {
-    "VIDEO": r"moving ?image|video|film",
-    "SOUND": r"sound|audio|oral history|recording",
-    "IMAGE": r"image|photo|drawing|painting|print\b|poster|postcard|\bmaps?\b|foto|imagen|bild",
-    "TEXT": r"text|article|book|letter|thesis|manuscript|report|document|newspaper|periodical",
-    "3D": r"\b3d\b",
-}
-_MEDIA = {"image": "IMAGE", "audio": "SOUND", "video": "VIDEO"}
-
-
-def standard_rights(wording: str) -> str:
-    """The address of the licence or rights statement that some words name, as aggregators spell it."""
-    if match := _ADDRESS.search(wording):
-        return f"http://{match[1].replace('/page/', '/vocab/')}/"
-    if match := _CREATIVE_COMMONS.search(wording):
-        return f"http://creativecommons.org/licenses/{match[1].lower().replace(' ', '-')}/{match[2]}/"
-    return _NAMED.get(wording.lower().strip(". "), "")
+_MAIN_ROLES = (FileRole.ORIGINAL, FileRole.TEXT)
 
 
 def site_address(workspace: Workspace) -> str:
@@ -57,7 +30,7 @@ class Offering:
         self.description, self._record, self._site = description, description.record, site
         record = self._record
         self.shown_at = site + page_of(record.part_of or record.number) if site else web_address(record.url)
-        main = next((file for file in record.files if file.role != FileRole.THUMBNAIL), record.thumbnail)
+        main = next((file for file in record.files if file.role in _MAIN_ROLES), record.thumbnail)
         self._main = main
         self.shown_by, self.thumbnail = self._address(main), self._address(record.thumbnail)
 
@@ -67,24 +40,22 @@ class Offering:
         return web_address(file.url) if file else ""
 
     @cached_property
-    def rights(self) -> str:
-        """The item's own if it states any, or else the collection's. Empty unless that is a standard statement."""
-        stated = (one for one in self.description.catalogued if one.term in ("rights", "license"))
-        return next(
-            filter(
-                None,
-                (standard_rights(f"{one.value} {one.uri}" if is_licence(one.uri) else one.value) for one in stated),
-            ),
-            "",
-        )
+    def statements(self) -> list[tuple[str, str, str]]:
+        """Each term with its value and language."""
+        description = self.description
+        said = [(one.term, one.value, language_tag(one.language)) for one in description.catalogued]
+        said += [] if self._record.values("language") else [("language", description.language, "")]
+        return [statement for statement in dict.fromkeys(said) if statement[0] in BY_TERM and statement[1]]
+
+    def states(self, *terms: str) -> bool:
+        return any(term in terms for term, _, _ in self.statements)
 
     @cached_property
     def type(self) -> str:
-        """Empty if nothing shows it."""
-        words = " ".join([*self._record.values("type"), self._record.content_type])
-        stated = next((name for name, pattern in _TYPES.items() if re.search(pattern, words, re.I)), "")
-        by_file = _MEDIA.get(self._main.media_type.partition("/")[0], "TEXT") if self._main else ""
-        return stated or self.description.publication.default_type.upper() or by_file
+        record = self._record
+        media_type = self._main.media_type if self._main else ""
+        stated = [*record.values("type"), record.content_type]
+        return europeana.type_of(stated, self.description.publication.default_type, media_type)
 
 
 class Refusal(NamedTuple):
@@ -93,30 +64,34 @@ class Refusal(NamedTuple):
     remedy: str
 
 
+_NOT_STANDARD = "rights that are not just one Creative Commons licence or rightsstatements.org statement"
 _BOTH = "DPLA and Europeana"
 _SPREADSHEET = "Add it in a spreadsheet, with `dewdrop correct`."
 
 
+_MAP = "Say what each statement means on the Fields screen, or under `rights` in the plan."
+
+
 def _refusals(offering: Offering) -> Iterator[Refusal]:
-    record, publication = offering.description.record, offering.description.publication
-    own_rights = record.values("rights", "license")
+    description = offering.description
+    record, publication = description.record, description.publication
     if not record.title:
         yield Refusal(_BOTH, "no title", _SPREADSHEET)
-    if not (own_rights or publication.rights):
+    if not offering.states(*RIGHTS_TERMS):
         yield Refusal(_BOTH, "no rights", "Set a default with --rights, such as a rightsstatements.org address.")
-    elif not offering.rights:
-        remedy = "Correct them in a spreadsheet." if own_rights else "Give --rights the address of one."
-        yield Refusal(
-            "Europeana", "rights that are no Creative Commons licence or rightsstatements.org statement", remedy
-        )
+    elif not europeana.takes_rights(description.licence):
+        fault = "a rights statement that is not on Europeana's list" if description.licence else _NOT_STANDARD
+        yield Refusal("Europeana", fault, _MAP if record.values(*RIGHTS_TERMS) else "Give --rights another.")
     if not (publication.publisher or record.institution):
         yield Refusal(_BOTH, "no data provider", "Name your institution with --publisher.")
     if not offering.type:
         yield Refusal("Europeana", "no type", "Set a default with --default-type.")
-    if not offering.shown_by:
-        yield Refusal("Europeana", "no picture or file", "Leave them out of what you offer.")
-    if not record.values("subject", "type", "coverage", "spatial", "temporal"):
-        yield Refusal("Europeana", "no subject, type, place or period", _SPREADSHEET)
+    if offering.type == "TEXT" and not offering.states("language"):
+        yield Refusal("Europeana", "a text in no known language", "Map the label that gives it to the term language.")
+    # Europeana does not count dc:coverage, which may be either.
+    if not offering.states("subject", "type", "spatial", "temporal"):
+        remedy = "Add a subject or type in a spreadsheet, or map a label of places to the term spatial."
+        yield Refusal("Europeana", "no subject, type, place or period", remedy)
 
 
 class Readiness(NamedTuple):
@@ -124,18 +99,21 @@ class Readiness(NamedTuple):
     ready: int
     refusals: list[tuple[Refusal, int, list[int]]]
     """Each with how many items it concerns, and the numbers of the first."""
+    without_files: int
+    """Europeana takes such an item, but ranks it lowest."""
 
 
 def readiness(workspace: Workspace) -> Readiness:
     publication, site = Publication.of(workspace), site_address(workspace)
     counts: Counter[Refusal] = Counter()
     examples: dict[Refusal, list[int]] = {}
-    items = ready = 0
+    items = ready = without_files = 0
     for record in workspace.catalogue.published():
         if record.kind == RecordKind.ITEM:
-            refusals = list(_refusals(Offering(Description(record, publication), site)))
-            items, ready = items + 1, ready + (not refusals)
+            refusals = list(_refusals(offering := Offering(Description(record, publication), site)))
+            items, ready, without_files = items + 1, ready + (not refusals), without_files + (not offering.shown_by)
             for refusal in refusals:
                 counts[refusal] += 1
                 examples.setdefault(refusal, []).extend([record.number] * (counts[refusal] <= EXAMPLES))
-    return Readiness(items, ready, [(refusal, count, examples[refusal]) for refusal, count in counts.most_common()])
+    listed = [(refusal, count, examples[refusal]) for refusal, count in counts.most_common()]
+    return Readiness(items, ready, listed, without_files)

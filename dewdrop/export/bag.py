@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from dewdrop.export.copying import name_for, other_files, saved_files
 from dewdrop.export.description import Description
-from dewdrop.export.jsonl import line
+from dewdrop.export.jsonl import described_line
 from dewdrop.export.writer import Writer
 from dewdrop.model import now
 from dewdrop.store.completeness import completeness
@@ -26,11 +26,10 @@ class BagWriter(Writer):
         self._count, self._bytes = self._count + 1, self._bytes + size
 
     def add(self, description: Description) -> None:
-        record, publication = description.record, self.publication
+        record = description.record
         (self.folder / (folder := f"data/records/{record.number}")).mkdir(parents=True)
-        rights = "" if record.values("rights", "license") else publication.rights
         written = {
-            "record.json": line(record, publication.publisher, rights),
+            "record.json": described_line(description),
             "text.txt": f"{description.text}\n".encode(),
         }
         for name, data in written.items():

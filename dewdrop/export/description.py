@@ -1,23 +1,28 @@
 """One record as a list of facts, which every format writes in its own notation."""
 
+import dataclasses
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
+
+from msgspec.structs import replace
 
 from dewdrop.escaping import language_tag, one_line, paragraphs, web_address
 from dewdrop.metadata import fields as f
 from dewdrop.metadata.facts import own_facts
 from dewdrop.metadata.fields import Fact, Field, ValueType
+from dewdrop.metadata.rights import RIGHTS_TERMS, licence_of, mapped_by_letters, standard_rights
 from dewdrop.model import Record, StatedField
 from dewdrop.store.state import WORKSPACE
 from dewdrop.store.workspace import Workspace
 
+PUBLICATION = ("base_url", "publisher", "rights", "admin_email", "default_type")
+"""The options that a workspace remembers."""
 EXCERPT_LENGTH = 300  # About the most that a search engine shows of a description.
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Publication:
     """What the owner says of the whole collection."""
 
@@ -26,10 +31,17 @@ class Publication:
     rights: str = ""
     admin_email: str = ""
     default_type: str = ""
+    mapped_rights: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """What the owner takes each of the site's rights statements for, by its letters."""
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Publication":
-        return cls(*(one_line(workspace.state.get(WORKSPACE, name, "")) for name in cls.__dataclass_fields__))
+        said = {name: one_line(workspace.state.get(WORKSPACE, name, "")) for name in PUBLICATION}
+        return cls(**said, mapped_rights=mapped_by_letters(workspace.plans.rules().rights))
+
+    def rights_for(self, record: Record) -> str:
+        """The default goes only to a record that states none."""
+        return "" if record.values(*RIGHTS_TERMS) else self.rights
 
     @property
     def name(self) -> str:
@@ -67,6 +79,32 @@ class Description:
         return own_facts(self.record)
 
     @property
+    def default_rights(self) -> str:
+        return self.publication.rights_for(self.record)
+
+    @cached_property
+    def rights(self) -> list[StatedField]:
+        """The item's own statements, or the owner's default if it has none."""
+        own = [one for one in self.record.fields if one.term in RIGHTS_TERMS]
+        return [StatedField("Rights", "rights", self.default_rights)] if self.default_rights else own
+
+    @cached_property
+    def licence(self) -> str:
+        """The address of the standard licence or statement, if its rights are just that."""
+        return licence_of(self.rights, self.publication.mapped_rights)
+
+    def _rights_facts(self) -> Iterator[Fact]:
+        """An address is a licence only if it is all that is said, or is the one that everything says."""
+        said = [one_line(one.value) for one in self.rights]
+        links = [one for one in said if web_address(one) and (len(said) == 1 or self._is_licence(one))]
+        yield from (Fact(f.LICENCE if one in links else f.RIGHTS, one) for one in said)
+        if self.licence and not any(map(self._is_licence, links)):
+            yield Fact(f.LICENCE, self.licence)
+
+    def _is_licence(self, address: str) -> bool:
+        return bool(self.licence) and standard_rights(address) == self.licence
+
+    @property
     def within(self) -> str:
         return " > ".join(one_line(container.title) for container in self.record.within)
 
@@ -97,18 +135,28 @@ class Description:
         """Only what is stated, for a system that takes the item in: its title and fields, and the owner's defaults."""
         record, publication = self.record, self.publication
         own = [one for one in record.fields if (one.term, one.value) != ("title", record.title)]
-        defaults = {"rights": "" if record.values("rights", "license") else publication.rights}
-        defaults |= {
-            term: "" if record.values(term) else value
-            for term, value in (("publisher", publication.publisher), ("type", record.content_type))
-        }
+        given = {"publisher": publication.publisher, "type": record.content_type}
+        defaults = {term: value for term, value in given.items() if value and not record.values(term)}
+        # Words such as "not under this licence" may link to it.
+        rights = [replace(one, value=one_line(one.value), uri="") for one in self.rights]
+        rights += [
+            StatedField("Licence", "license", fact.value)
+            for fact in self.of(f.LICENCE)
+            if not any(web_address(one.value) == fact.value for one in rights)
+        ]
         return [
             StatedField("Title", "title", self.title),
             *(
-                StatedField(one_line(o.label), "alternative" if o.term == "title" else o.term, one_line(o.value), o.uri)
-                for o in own
+                replace(one, label=one_line(one.label), term=term, value=one_line(one.value))
+                for one in own
+                if (term := "alternative" if one.term == "title" else one.term) not in RIGHTS_TERMS
             ),
-            *(StatedField(term.title(), term, value) for term, value in defaults.items() if value),
+            *rights,
+            *(
+                StatedField(term.title(), term, one)
+                for term, one in defaults.items()
+                if one and not record.values(term)
+            ),
             *([StatedField("Part of", "isPartOf", self.within)] if self.within else []),
             *([StatedField("Order", "", self.order)] if self.order else []),
             StatedField("Source", "source", web_address(record.found_at)),
@@ -131,8 +179,9 @@ class Description:
 
     def _candidates(self) -> Iterator[Fact]:
         record = self.record
-        rights = "" if record.values("rights", "license") else self.publication.rights
-        yield from (fact for fact in self._own if fact.field != f.OTHER_TITLE or fact.value != self.title)
+        own = (fact for fact in self._own if fact.field != f.RIGHTS)
+        yield from (fact for fact in own if fact.field != f.OTHER_TITLE or fact.value != self.title)
+        yield from self._rights_facts()
         said = {self.title, *(fact.value for fact in self._own)}
         values: dict[Field, Iterable[str]] = {
             f.NAME: [self.friendly_title],
@@ -142,7 +191,6 @@ class Description:
             f.PART_OF: [container.title for container in record.within],
             f.PUBLISHER: [self.publication.publisher],
             f.INSTITUTION: [record.institution],
-            f.LICENCE if web_address(rights) else f.RIGHTS: [rights],
             f.LANGUAGE: [self.language],
             f.MEDIA_TYPE: [record.media_type],
             f.IMAGE: record.images,

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from dewdrop.metadata.rights import RIGHTS_TERMS, standard_rights
 from dewdrop.model import Record, RecordKind
-from dewdrop.store.facets import NEEDED, Facet
+from dewdrop.store.facets import NEEDED, Facet, rights_code
 from dewdrop.store.search import Search
 from dewdrop.store.workspace import Workspace
 
@@ -18,6 +19,15 @@ class LabelUse(NamedTuple):
     samples: list[str]
 
 
+class RightsUse(NamedTuple):
+    wording: str
+    code: str
+    """Its value of the facet `rights`."""
+    items: int
+    named: str
+    """The standard licence that it names by itself, if any."""
+
+
 class Lack(NamedTuple):
     name: str
     items: int
@@ -29,6 +39,7 @@ class FieldsReport(NamedTuple):
     labels: list[LabelUse]
     """The commonest first."""
     lacks: list[Lack]
+    rights: list[RightsUse]
 
     def share(self, count: int) -> str:
         """Never rounded to all or nothing."""
@@ -52,4 +63,9 @@ def fields_report(workspace: Workspace) -> FieldsReport:
         labels.append(LabelUse(label, term, count, list(dict.fromkeys(values))[:SAMPLES]))
     lacking = dict(items.facets["lacks"])
     lacks = [Lack(name, lacking[name], first("lacks", name, LISTED)) for name in NEEDED if name in lacking]
-    return FieldsReport(items.total, labels, lacks)
+    rights = []
+    for code, count in items.facets["rights"]:
+        stated = (one for item in first("rights", code, 1) for one in item.fields if one.term in RIGHTS_TERMS)
+        if one := next((one for one in stated if rights_code(one.value) == code), None):
+            rights.append(RightsUse(one.value, code, count, standard_rights(one.value, one.uri)))
+    return FieldsReport(items.total, labels, lacks, rights)

@@ -11,18 +11,24 @@ _encode = msgspec.json.Encoder().encode
 _LINE_BREAKS = [(character.encode(), b"\\u%04x" % ord(character)) for character in "\x85\u2028\u2029"]
 
 
-def line(record: Record, publisher: str = "", rights: str = "") -> bytes:
+def line(record: Record, **more: str) -> bytes:
     """One record as UTF-8 JSON, ending in a newline."""
     values = msgspec.structs.asdict(record)
     del values["retracted"], values["former_url"], values["retitled_text"]
     values["metadata"] = [msgspec.structs.asdict(meta) for meta in record.metadata]
     values["problem"] = record.problem and msgspec.structs.asdict(record.problem)
     values["left_out"] = record.left_out and msgspec.structs.asdict(record.left_out)
-    values |= {name: value for name, value in (("publisher", publisher), ("rights", rights)) if value}
+    values |= {name: value for name, value in more.items() if value}
     data = _encode(values)
     for character, escape in _LINE_BREAKS:
         data = data.replace(character, escape)
     return data + b"\n"
+
+
+def described_line(description: Description) -> bytes:
+    """With what the owner adds."""
+    publisher, rights = description.publication.publisher, description.default_rights
+    return line(description.record, publisher=publisher, rights=rights, licence=description.licence)
 
 
 class JsonLinesWriter(Writer):
@@ -30,4 +36,4 @@ class JsonLinesWriter(Writer):
         self._file = self.open_binary("records.jsonl")
 
     def add(self, description: Description) -> None:
-        self._file.write(line(description.record, self.publication.publisher, self.publication.rights))
+        self._file.write(described_line(description))

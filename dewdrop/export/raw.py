@@ -26,7 +26,7 @@ class RawWriter(Writer):
             "media_type": record.media_type,
             "institution": record.institution,
             "publisher": self.publication.publisher,
-            "rights": self.publication.rights,
+            "rights": description.default_rights,
             "created": record.created.isoformat(),
             "changed": record.changed.isoformat(),
             "problem": str(record.problem or ""),

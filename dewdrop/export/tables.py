@@ -48,7 +48,7 @@ def cells_of(description: Description) -> dict[str, str]:
     values.pop("", None)
     values["type"].append(record.content_type)
     values["publisher"].append(publication.publisher)
-    values["rights"] = values["rights"] or [publication.rights]
+    values["rights"] = values["rights"] or [description.default_rights]
     values["source"].append(record.found_at if description.is_row else "")
     values["date_edtf"] = [record.edtf.get(wording, "") for wording in values["date"]]
     values |= {column: [fact.value for fact in description.of(field)] for column, field in _FROM_FACTS.items()}

@@ -12,7 +12,7 @@ from dewdrop.errors import DewdropError
 from dewdrop.export.bundle import exported
 from dewdrop.export.dcbot.maps import Map, read_map
 from dewdrop.export.dcbot.records import MapWriter
-from dewdrop.export.description import Description, Publication
+from dewdrop.export.description import PUBLICATION, Description, Publication
 from dewdrop.export.staging import staged
 from dewdrop.export.writer import ExportJob, Writer
 from dewdrop.model import Progress, digest, no_progress, now
@@ -40,7 +40,7 @@ def _remember(workspace: Workspace, options: ExportOptions, usual_base_url: str)
     if not given.get("base_url"):
         given["base_url"] = workspace.base_url or usual_base_url
     with workspace.transaction():
-        for name in Publication.__dataclass_fields__:
+        for name in PUBLICATION:
             if name in given and given[name] != workspace.state.get(WORKSPACE, name, ""):
                 workspace.state.put(WORKSPACE, name, given[name])
                 # Every record now reads differently, and harvesters must hear of it.

@@ -25,6 +25,9 @@ _NUMBERED = re.compile(
 )
 _MEASURED = re.compile(r" ?(?:%|[x×] ?\d|(?:[kmc]?m|[kmg]i?b|bytes|bits|ms|feet|miles|rows|words|pages)\b)", re.I)
 _BEFORE_CHRIST = re.compile(r" (?-i:B\.C\.(?:E\.)?|BCE?|v\. ?Chr\.|av\. J\.-C\.)(?!\w)")
+OTHER_CALENDAR = r" ?(?:A\.? ?H|H|H\.? ?(?:Sh|Q)|S\.?H|Hijri|A\.?M|B\.?E|B\.?S|V\.?S|هـ|ه)\b\.?"
+"""What follows a year of the Islamic, Persian, Jewish, Buddhist or Vikram calendar."""
+_NOT_GREGORIAN = re.compile(rf"(?! H\.? [A-Z]){OTHER_CALENDAR}")  # A lone H before a name is an initial.
 _DATING = re.compile(r"\b(?:in|since|until|circa|dated|during|born|died|©)\s$", re.I)
 
 
@@ -111,7 +114,7 @@ def find_dates(text: str, language: str, marked: Sequence[tuple[int, int]] | Non
     inside = {at for start, end in marked or () for at in range(start, end)}
     for match in _pattern(language.partition("-")[0]).finditer(text):
         before = text[max(0, match.start() - _LOOK_BACK) : match.start()]
-        if era := _BEFORE_CHRIST.match(text, match.end()):
+        if era := _BEFORE_CHRIST.match(text, match.end()) or _NOT_GREGORIAN.match(text, match.end()):
             yield match[0] + era[0], ""
             continue
         if match["year"] and not match["circa"]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 
-from dewdrop.metadata.dates import find_dates
+from dewdrop.metadata.dates import OTHER_CALENDAR, find_dates
 
 _LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl")
 """A catalogue's dates are not always in the language of its pages."""
@@ -30,7 +30,12 @@ _RANGE = re.compile(
 _DECADE = re.compile(
     r"(?:the |años |années |anni |anos |jaren |década de )(\d{3})0['’]?s?|(\d{3})(?:0(?:['’]?s|er(?: jahre)?)|[-?xu])"
 )
-_ERA = re.compile(r"(?<=\d{4}) (?:c\.?e|a\.?d)\b\.?")
+_ERA = re.compile(r"(?<=\d{4}) (?:c\.?e|a\.?d)\b\.?|\ba\.?d\.? ?(?=\d{4})")
+_EARLY = re.compile(r"(?:a\.?d\.? ?(\d{1,3})|(\d{1,3}) ?(?:a\.?d|c\.?e))")
+# A cataloguer gives a date of another calendar, and then the Gregorian one in brackets or after a sign.
+_CONVERTED = re.compile(
+    rf"(?:.*\d{OTHER_CALENDAR}|(?:a\.?h|a\.?m|an)\.? ?[\dxvi]+) ?[\[(=/] ?(?:i\.e\.,? )?([^\])]+)\)?", re.I
+)
 _SEASON = re.compile(r"(\w+),? (?:of |de |del )?(\d{4})")
 _WEEKDAY_AND_TIME = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |,? (?:at )?\d\d?:\d\d.*")
 
@@ -39,6 +44,10 @@ _WEEKDAY_AND_TIME = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |,? (?
 def edtf(wording: str, language: str = "en", is_tag: bool = False) -> str:
     """Empty unless the whole wording has one meaning."""
     text = _ERA.sub("", wording.lower()).strip("[]. ")
+    if match := _EARLY.fullmatch(text):
+        return f"{int(match[1] or match[2]):04}"
+    if match := _CONVERTED.fullmatch(text):
+        return edtf(match[1], language)
     # In a tag, 1805-06 is a month; in a catalogue's row it is two years.
     if (is_tag or text.count("-") != 1) and (match := _NUMERIC.fullmatch(text.upper())):
         parts = [int(part) for part in match.groups() if part]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from dewdrop.escaping import language_tag, one_line, web_address
+from dewdrop.escaping import language_tag, one_line
 from dewdrop.metadata import fields as f
 from dewdrop.metadata.fields import Fact, Field
 from dewdrop.metadata.stated import DATE_TERMS
@@ -28,16 +28,8 @@ def _facts(stated: StatedField, record: Record, is_tag: bool) -> Iterator[tuple[
             yield f.LOOSE_DATE, value
     elif field == f.CREATOR and (value in record.entities.organisations or "corporate" in stated.label.lower()):
         yield f.CORPORATE_CREATOR, value
-    elif field == f.RIGHTS and web_address(value):
-        yield f.LICENCE, value
     else:
         yield field, value
-        if field == f.RIGHTS and is_licence(stated.uri):
-            yield f.LICENCE, stated.uri
-
-
-def is_licence(url: str) -> bool:
-    return bool(re.match(r"https?://(?:www\.)?(?:creativecommons|rightsstatements)\.org/\w+/\w", url))
 
 
 def own_facts(record: Record) -> list[Fact]:

@@ -51,6 +51,7 @@ def with_lesson(rules: Plan, lesson: Plan) -> Plan:
         item_pattern=lesson.item_pattern or rules.item_pattern,
         size=lesson.size or rules.size,
         labels=rules.labels | lesson.labels,
+        rights=rules.rights | lesson.rights,
         templates=[template for name, template in templates.items() if name not in emptied],
     )
 

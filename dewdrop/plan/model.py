@@ -127,6 +127,8 @@ class Plan(PlanPart, kw_only=True):
     """How many items the user says that the collection holds."""
     labels: dict[str, str] = {}
     """The term for a label wherever it stands, by `label_key`. An empty term leaves it unmapped."""
+    rights: dict[str, str] = {}
+    """The standard licence that the owner takes a statement of rights for. An empty one leaves it as wording."""
     templates: list[Template] = field(default_factory=list, name="template")
 
     def named(self, name: str) -> Template | None:

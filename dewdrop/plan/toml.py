@@ -11,6 +11,7 @@ from lxml import etree
 from dewdrop.errors import UsageError
 from dewdrop.metadata.label_map import term_named
 from dewdrop.metadata.labels import label_key
+from dewdrop.metadata.rights import CREDIT, standard_rights
 from dewdrop.plan.media import BLANK
 from dewdrop.plan.model import MEDIA_KINDS, Plan, Slot, Template
 from dewdrop.plan.tree import compiled
@@ -71,7 +72,7 @@ def _line_of(text: str, path: list[str]) -> int:
             place = [part for one in (*outer, name) for part in (one, str(counts.get(one, 0)))]
             here = place = place if "[[" in line else place[:-1]
         else:
-            here = [*place, line.partition("=")[0].strip()]
+            here = [*place, line.partition("=")[0].strip(" \t\"'")]
         if here == path[: len(here)] and len(here) > best[0]:
             best = (len(here), number)
     return best[1]
@@ -135,6 +136,9 @@ def _faults(plan: Plan) -> Iterator[tuple[list[str], str]]:
         yield ["size"], "the size of a collection cannot be less than 0"
     for label, term in plan.labels.items():
         yield from ((["labels", label], fault) for _, fault in _slot_faults(Slot(label="-", term=term), []))
+    for wording, meant in plan.rights.items():
+        if meant and meant.lower() != CREDIT and not standard_rights(meant):
+            yield ["rights", wording], f"{meant!r} is no Creative Commons licence or rightsstatements.org statement"
     names = [template.name for template in plan.templates]
     for at, template in enumerate(plan.templates):
         if template.name in names[:at]:
@@ -171,4 +175,5 @@ def from_toml(text: str, name: str) -> Plan:
     for path, fault in _faults(plan):
         raise UsageError(f"{name}, line {_line_of(text, path)}: {fault}.")
     plan.labels = {label_key(label): term_named(term, name) for label, term in plan.labels.items()}
+    plan.rights = {wording: standard_rights(meant) or meant.lower() for wording, meant in plan.rights.items()}
     return plan

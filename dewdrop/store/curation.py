@@ -13,7 +13,7 @@ from msgspec import structs
 from sqlalchemy import func, select, update
 
 from dewdrop.errors import UsageError
-from dewdrop.model import Correction, Record
+from dewdrop.model import Correction, Record, now
 from dewdrop.plan.lessons import with_lesson
 from dewdrop.plan.model import Plan
 from dewdrop.store.catalogue import MAX_NUMBER
@@ -107,17 +107,25 @@ class Curation:
             rules = self._workspace.plans.rules()
             if is_new := with_lesson(rules, lesson) != rules:
                 self.log.log(self._who, {}, what, lesson=lesson)
+                self._note_rights(rules)
         return is_new
+
+    def _note_rights(self, before: Plan) -> None:
+        """They are mapped as a record is published, so harvesters must hear of a change."""
+        if self._workspace.plans.rules().rights != before.rights:
+            self._workspace.state.put(WORKSPACE, "publication_changed", now().isoformat())
 
     def undo(self, decision: int) -> None:
         """Only what it changed goes back, and on each item's present version too."""
         with self._workspace.transaction():
+            rules = self._workspace.plans.rules()
             if (amendments := self.log.take_back(decision) if decision <= MAX_NUMBER else None) is None:
                 raise UsageError(f"There is no decision {decision}, or it has been undone already.")
             if ruling := self.log.ruling_before(decision):
                 self.rule(ruling, f"Undid decision {decision}")
             if self.log.is_lesson(decision):
                 self.log.log(self._who, {}, f"Undid decision {decision}")
+                self._note_rights(rules)
             restored: dict[int, Correction] = {}
             for first, (before, after) in amendments.items():
                 old = {name: value for name, value in structs.asdict(before).items() if value != getattr(after, name)}

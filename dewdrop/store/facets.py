@@ -4,18 +4,19 @@ from collections.abc import Iterable
 from typing import Literal, get_args
 
 from dewdrop.metadata.edtf import years
-from dewdrop.metadata.stated import DATE_TERMS
-from dewdrop.model import Record
+from dewdrop.metadata.rights import RIGHTS_TERMS
+from dewdrop.metadata.stated import DATE_TERMS, letters
+from dewdrop.model import Record, digest
 
 Facet = Literal[
     "people", "places", "organisations", "media_type", "institution", "content_type",
-    "kind", "creator", "subject", "coverage", "type", "decade", "years", "field", "label", "lacks",
+    "kind", "creator", "subject", "coverage", "type", "decade", "years", "field", "label", "lacks", "rights",
 ]  # fmt: skip
 FACETS: tuple[Facet, ...] = get_args(Facet)
 MAX_FACET_LENGTH = 200  # Keeps a value within what PostgreSQL can index.
 MAX_FIELD_VALUE = 80  # A longer value is a note, which no two records share.
 MAX_YEARS = 200  # A wider date tells nothing of any one year.
-NEEDED = {"title": (), "date": DATE_TERMS, "rights": ("rights", "license")}
+NEEDED = {"title": (), "date": DATE_TERMS, "rights": RIGHTS_TERMS}
 """What every item should state, with its terms."""
 TERMS: dict[Facet, tuple[str, ...]] = {
     "creator": ("creator",),
@@ -37,6 +38,11 @@ def facet_for(label: str, term: str, value: str) -> tuple[Facet, str] | None:
     )
 
 
+def rights_code(wording: str) -> str:
+    """A statement may be longer than a facet's value can be."""
+    return digest(letters(wording))
+
+
 def facets_of(record: Record) -> set[tuple[str, str]]:
     names = record.entities
     spans = filter(None, (years(record.edtf.get(wording, "")) for wording in record.values(*DATE_TERMS)))
@@ -53,6 +59,7 @@ def facets_of(record: Record) -> set[tuple[str, str]]:
         "decade": (f"{year // 10}0s" for year in dated),
         "years": (f"{year:04}" for year in dated),
         "label": (f"{field.term}:{field.label}" for field in record.fields),
+        "rights": map(rights_code, record.values(*RIGHTS_TERMS)),
         "lacks": (name for name, value in stated.items() if not value),
     }
     pairs = [(facet, value) for facet, some in values.items() for value in some]

@@ -8,6 +8,7 @@ from slugify import slugify
 
 from dewdrop.errors import DewdropError
 from dewdrop.export import bundle
+from dewdrop.export.description import PUBLICATION
 from dewdrop.extract.media import named_type
 from dewdrop.jobs.duplicates_trial import DuplicatesTrial
 from dewdrop.jobs.processes import flags, profile
@@ -25,7 +26,6 @@ from dewdrop.web.forms import WebForm, offered
 from dewdrop.web.wording import CHOICES, label
 
 MAIN = ("remove_duplicates", "friendly_urls", "friendly_titles", "format")
-PUBLICATION = ("base_url", "publisher", "rights", "admin_email", "default_type")
 MORE = offered(ExportOptions, AnalysisOptions, leave=(*MAIN, "dask"))
 LAST_CHOICES = ("browser", "formats")
 PAIRS_A_PAGE = 20

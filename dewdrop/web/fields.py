@@ -13,9 +13,12 @@ from dewdrop.jobs.summary import counted
 from dewdrop.metadata.fields import BY_TERM
 from dewdrop.metadata.label_map import term_named
 from dewdrop.metadata.labels import label_key
+from dewdrop.metadata.rights import CHOICES, CREDIT, mapped_by_letters, standard_rights
+from dewdrop.metadata.stated import letters
 from dewdrop.model import digest
+from dewdrop.plan.model import Plan
 from dewdrop.web.context import Answer, collection, who, workspace
-from dewdrop.web.lessons import update_records
+from dewdrop.web.lessons import keep_lesson, update_records
 
 CHANGES_SHOWN = 500
 routes = Blueprint("fields", __name__)
@@ -25,7 +28,25 @@ routes = Blueprint("fields", __name__)
 def screen() -> str:
     complete = collection().update_index()
     report = workspace().db.remembered(lambda: "fields", lambda: fields_report(workspace()))
-    return render_template("fields.html", report=report, terms=list(BY_TERM), complete=complete)
+    mapped = mapped_by_letters(workspace().plans.rules().rights)
+    meant = {use.code: mapped.get(letters(use.wording), "") for use in report.rights}
+    licences = {uri: uri for uri in meant.values() if uri} | {CREDIT: "Only a credit line"} | CHOICES
+    return render_template(
+        "fields.html", report=report, terms=list(BY_TERM), complete=complete, meant=meant, licences=licences
+    )
+
+
+@routes.post("/rights")
+def map_rights() -> Answer:
+    sent = zip(*map(request.form.getlist, ("wording", "was", "licence")), strict=False)
+    changed = {wording: licence for wording, was, licence in sent if licence != was}
+    if any(licence not in ("", CREDIT, standard_rights(licence)) for licence in changed.values()):
+        abort(400, "That is no Creative Commons licence or rightsstatements.org statement.")
+    if changed:
+        keep_lesson(Plan(rights=changed), f"Mapped {counted(len(changed), 'rights statement')}")
+    else:
+        flash("No statement was changed.")
+    return redirect(url_for("fields.screen"), 303)
 
 
 @routes.get("/aggregators")

@@ -7,8 +7,8 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from dewdrop.escaping import web_address
-from dewdrop.export.aggregators import NOT_EVALUATED, Offering
-from dewdrop.metadata.fields import BY_TERM, DC, DCTERMS
+from dewdrop.export.aggregators import Offering
+from dewdrop.metadata.fields import DC, DCTERMS
 
 XSI = "http://www.w3.org/2001/XMLSchema-instance"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -44,12 +44,10 @@ def _simple(root: Element, offering: Offering) -> None:
 
 
 def _state(parent: Element, offering: Offering, renamed: dict[str, str]) -> None:
-    description = offering.description
-    said = [(renamed.get(one.term, one.term), one.value) for one in description.catalogued if one.term in BY_TERM]
-    said += [("language", description.language)] * (not description.record.values("language"))
-    for term, value in dict.fromkeys(said):
-        if term and value:
-            etree.SubElement(parent, f"{{{DC if term in _ELEMENTS else DCTERMS}}}{term}").text = value
+    for name, value, lang in dict.fromkeys((renamed.get(term, term), *rest) for term, *rest in offering.statements):
+        if name:
+            element = f"{{{DC if name in _ELEMENTS else DCTERMS}}}{name}"
+            etree.SubElement(parent, element, {_XML_LANG: lang} if lang else {}).text = value
 
 
 def _qualified(root: Element, offering: Offering) -> None:
@@ -60,24 +58,26 @@ def _qualified(root: Element, offering: Offering) -> None:
 
 
 def _europeana(root: Element, offering: Offering) -> None:
+    """What is not known is left out, though Europeana will then refuse the record. `dewdrop ready` says so."""
+
     def link(name: str, address: str) -> None:
-        etree.SubElement(aggregation, f"{{{EDM}}}{name}", {f"{{{RDF}}}resource": web_address(address)})
+        if address:
+            etree.SubElement(aggregation, f"{{{EDM}}}{name}", {f"{{{RDF}}}resource": web_address(address)})
 
     description, about = offering.description, offering.shown_at.partition("#")[0]
     thing, provider = f"{about}#record-{description.record.number}", description.publication.name
     work = etree.SubElement(root, f"{{{EDM}}}ProvidedCHO", {f"{{{RDF}}}about": thing})
     _state(work, offering, _NOT_IN_EDM)
-    etree.SubElement(work, f"{{{EDM}}}type").text = offering.type or "TEXT"
+    if offering.type:
+        etree.SubElement(work, f"{{{EDM}}}type").text = offering.type
     aggregation = etree.SubElement(root, f"{{{ORE}}}Aggregation", {f"{{{RDF}}}about": f"{thing}-aggregation"})
     link("aggregatedCHO", thing)
     etree.SubElement(aggregation, f"{{{EDM}}}dataProvider").text = description.record.institution or provider
     link("isShownAt", offering.shown_at)
-    # An item with no file is a text, and its page is that text.
-    link("isShownBy", offering.shown_by or offering.shown_at)
-    if offering.thumbnail:
-        link("object", offering.thumbnail)
+    link("isShownBy", offering.shown_by)
+    link("object", offering.thumbnail)
     etree.SubElement(aggregation, f"{{{EDM}}}provider").text = provider
-    link("rights", offering.rights or NOT_EVALUATED)
+    link("rights", description.licence)
 
 
 _OAI_DC, _QDC = "http://www.openarchives.org/OAI/2.0/oai_dc", "http://worldcat.org/xmlschemas/qdc-1.0/"

@@ -217,7 +217,7 @@ def test_json_lines(done):
     assert lines[0]["metadata"][0].items() >= {"name": "DC.Creator", "value": "Hall, Ann"}.items()
     assert lines[0]["entities"]["places"] == ["Sheffield"]
     printed = json.loads(jsonl.line(done.catalogue.some([LETTER])[0]))
-    assert lines[0] == {**printed, "publisher": "Mill Trust", "rights": LICENCE}
+    assert lines[0] == {**printed, "publisher": "Mill Trust", "rights": LICENCE, "licence": LICENCE.replace("s:", ":")}
 
 
 def test_the_web_archive_passes_warcios_check(done):

@@ -21,6 +21,8 @@ from dewdrop.options.spreadsheets import is_retyped
         "1800s": "",
         "03/05/1920": "",
         "in the reign of Anne": "",
+        **{"AD 1066": "1066", "A.D. 79": "0079", "1290 H. [1873]": "1873", "AH 1290 (1873-74)": "1873/1874"},
+        **{"1322 AH": "", "1322 A.H./1904 A.D.": "1904", "5640 A.M.": ""},
     }.items(),
 )
 def test_a_date_gains_its_edtf_form_only_if_it_has_one_meaning(wording, form):

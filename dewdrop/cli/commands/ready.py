@@ -21,6 +21,8 @@ def command(workspace: str | None, database: str | None) -> None:
             f"{count:>8,}  with {refusal.fault}, such as {examples}. {refusal.who} would refuse them.\n"
             f"{'':10}{refusal.remedy}"
         )
+    if found.without_files:
+        click.echo(f"{found.without_files:>8,}  with no picture or file. Europeana takes them, but ranks them lowest.")
     click.echo(f"{found.ready:,} of {found.items:,} items have all that both require.", err=True)
     if found.refusals:
         raise click.exceptions.Exit(1)

@@ -63,7 +63,7 @@ class Keywords:
 
     def stated(self, keyword: str) -> list[str]:
         """What the collection's owner gave for every record."""
-        given = {"publisher": self._publication.publisher, "rights": self._publication.rights}
+        given = {"publisher": self._publication.publisher, "rights": self._publication.rights_for(self._record)}
         return [
             value
             for element, value in given.items()

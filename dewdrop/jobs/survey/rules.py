@@ -42,6 +42,7 @@ def give_plan(workspace: Workspace, text: str, name: str, who: str = "") -> bool
     is_known = digest(text) == workspace.state.get(PLAN, "given") and all(rules.named(one.name) for one in templates)
     workspace.state.put(PLAN, "given", digest(text))
     lesson = Plan(item_pattern=pattern, labels=labels, size=given.size, templates=[] if is_known else templates)
+    lesson.rights = {wording: meant for wording, meant in given.rights.items() if rules.rights.get(wording) != meant}
     return Curation(workspace, who).teach(lesson, f"Gave the plan {PurePath(name).name}") or settings != before
 
 

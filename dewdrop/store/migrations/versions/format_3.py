@@ -32,6 +32,9 @@ def upgrade() -> None:
     )
     op.execute("update notes set topic = 'plan', name = 'settings' where topic = 'workspace' and name = 'item_rules'")
     op.add_column("decisions", sa.Column("lesson", sa.JSON))
+    # The index numbers its facets, and there is one more. It is made again on first use.
+    op.execute("delete from search_entries")
+    op.execute("delete from search_words")
     _state_fields()
     _keep_addresses()
     op.execute("alter table records drop column keeps_derived")
