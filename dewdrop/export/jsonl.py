@@ -4,11 +4,17 @@ import msgspec
 
 from dewdrop.export.description import Description
 from dewdrop.export.writer import Writer
-from dewdrop.model import Record
+from dewdrop.model import Record, RecordFile, StatedField
 
 _encode = msgspec.json.Encoder().encode
 # JSON allows these inside strings, but some readers of lines split at them.
 _LINE_BREAKS = [(character.encode(), b"\\u%04x" % ord(character)) for character in "\x85\u2028\u2029"]
+_ALWAYS = frozenset({"term", "value", "uri", "url", "role", "media_type", "path", "sha256", "size"})
+
+
+def _sparse(part: StatedField | RecordFile) -> dict[str, object]:
+    """Without the details that few fields and files have, unless this one has them."""
+    return {name: value for name, value in msgspec.structs.asdict(part).items() if value or name in _ALWAYS}
 
 
 def line(record: Record, **more: str) -> bytes:
@@ -16,6 +22,8 @@ def line(record: Record, **more: str) -> bytes:
     values = msgspec.structs.asdict(record)
     del values["retracted"], values["former_url"], values["retitled_text"]
     values["metadata"] = [msgspec.structs.asdict(meta) for meta in record.metadata]
+    values["fields"] = list(map(_sparse, record.fields))
+    values["files"] = list(map(_sparse, record.files))
     values["problem"] = record.problem and msgspec.structs.asdict(record.problem)
     values["left_out"] = record.left_out and msgspec.structs.asdict(record.left_out)
     values |= {name: value for name, value in more.items() if value}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+from urllib.parse import urlsplit, urlunsplit
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -57,14 +58,20 @@ def _qualified(root: Element, offering: Offering) -> None:
         etree.SubElement(root, f"{{{DCTERMS}}}hasFormat").text = address
 
 
+def _uri(address: str) -> str:
+    """XML Schema allows brackets only around a host."""
+    parts = urlsplit(web_address(address))
+    return urlunsplit((*parts[:2], *(part.replace("[", "%5B").replace("]", "%5D") for part in parts[2:])))
+
+
 def _europeana(root: Element, offering: Offering) -> None:
     """What is not known is left out, though Europeana will then refuse the record. `dewdrop ready` says so."""
 
     def link(name: str, address: str) -> None:
         if address:
-            etree.SubElement(aggregation, f"{{{EDM}}}{name}", {f"{{{RDF}}}resource": web_address(address)})
+            etree.SubElement(aggregation, f"{{{EDM}}}{name}", {f"{{{RDF}}}resource": _uri(address)})
 
-    description, about = offering.description, offering.shown_at.partition("#")[0]
+    description, about = offering.description, _uri(offering.shown_at).partition("#")[0]
     thing, provider = f"{about}#record-{description.record.number}", description.publication.name
     work = etree.SubElement(root, f"{{{EDM}}}ProvidedCHO", {f"{{{RDF}}}about": thing})
     _state(work, offering, _NOT_IN_EDM)

@@ -78,6 +78,7 @@ def facet_value(facet: Facet, value: str) -> str:
         "media_type": media_type(value),
         "kind": f"{value.capitalize()}s",
         "lacks": f"No {value}",
+        "rights": "One statement of rights",
         "label": f"Has {value.partition(':')[2]}",
     }
     return wordings.get(facet, value)

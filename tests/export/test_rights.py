@@ -28,7 +28,7 @@ def client(workspace):
     for number, statements in enumerate(STATED, 1):
         store(workspace, f"{SITE}{number}", text_document(f"Mill {number}", f"Text {number}"))
         fields = [
-            StatedField("Type", "type", "Photograph"),
+            StatedField("Type", "type", "Photo"),
             *(StatedField("Use", "rights", *one) for one in statements),
         ]
         workspace.records.put_analyses({number: Analysis(f"Mill {number}", "Text", "en", fields=fields)})
