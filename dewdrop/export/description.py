@@ -152,11 +152,7 @@ class Description:
                 if (term := "alternative" if one.term == "title" else one.term) not in RIGHTS_TERMS
             ),
             *rights,
-            *(
-                StatedField(term.title(), term, one)
-                for term, one in defaults.items()
-                if one and not record.values(term)
-            ),
+            *(StatedField(term.title(), term, value) for term, value in defaults.items()),
             *([StatedField("Part of", "isPartOf", self.within)] if self.within else []),
             *([StatedField("Order", "", self.order)] if self.order else []),
             StatedField("Source", "source", web_address(record.found_at)),
