@@ -89,6 +89,8 @@ class Reason(StrEnum):
     TIMEOUT = "timeout", "took too long"
     NOT_IN_COPY = "not-in-copy", "not in the copy"
     TOO_LARGE = "too-large", "larger than the size limit"
+    TOO_MANY_PARTS = "too-many-parts", "too large to be joined from its parts"
+    STREAM = "stream", "a stream that cannot be saved"
     UNREADABLE = "unreadable", "damaged or could not be read"
     LOCKED = "locked", "locked with a password"
     NEEDS_PROGRAM = "needs-program", "needs a program that is not installed"

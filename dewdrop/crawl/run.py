@@ -83,10 +83,11 @@ class SourceRun:
         if options.model_fields_set & {"max_size", "timeout"}:
             reasons.append(Reason.TOO_LARGE)
         queue.reopen(self.source.name, reasons)
+        is_widened = any(getattr(options, name, None) for name in ("allow_host", "outside_files"))
         for request, state, problem in queue.entries(self.source.name):
             reason = problem.reason if problem else None
             unmarked = reason == Reason.NOINDEX and options.ignore_robots
-            may_be_allowed = reason == Reason.OUT_OF_SCOPE and getattr(options, "allow_host", None)
+            may_be_allowed = reason == Reason.OUT_OF_SCOPE and is_widened
             if unmarked or ((may_be_allowed or reason in _DEPENDS_ON_OPTIONS) and not self.source.refusal(request)):
                 request = self._to_repeat(request)
                 queue.acknowledge(request, state := RequestState.QUEUED)

@@ -12,6 +12,7 @@ from dewdrop.export.site.addresses import file_of, new_home, page_of
 from dewdrop.metadata.fields import BY_TERM
 from dewdrop.metadata.rights import RIGHTS_TERMS
 from dewdrop.model import FileRole, RecordFile, RecordKind
+from dewdrop.store.files import descriptor_type
 from dewdrop.store.workspace import Workspace
 
 EXAMPLES = 5
@@ -23,6 +24,10 @@ def site_address(workspace: Workspace) -> str:
     return new_home(workspace) if (workspace.discovery / "site").is_dir() else ""
 
 
+def _describes_tiles(file: RecordFile) -> bool:
+    return file.role != FileRole.TEXT and bool(descriptor_type(file.url, "image/*"))
+
+
 class Offering:
     """A record as it is offered to aggregators. Once it is rescued, they are sent to the new site."""
 
@@ -30,14 +35,16 @@ class Offering:
         self.description, self._record, self._site = description, description.record, site
         record = self._record
         self.shown_at = site + page_of(record.part_of or record.number) if site else web_address(record.url)
-        main = next((file for file in record.files if file.role in _MAIN_ROLES), record.thumbnail)
+        # A descriptor of tiles is nothing to show, but for the copy of its picture on the new site.
+        usable = (file for file in record.files if (site and file.path) or not _describes_tiles(file))
+        main = next((file for file in usable if file.role in _MAIN_ROLES), record.thumbnail)
         self._main = main
         self.shown_by, self.thumbnail = self._address(main), self._address(record.thumbnail)
 
     def _address(self, file: RecordFile | None) -> str:
         if file and self._site and file.path:
             return self._site + file_of(file.url, file.path, file.sha256)
-        return web_address(file.url) if file else ""
+        return web_address(file.url) if file and not _describes_tiles(file) else ""
 
     @cached_property
     def statements(self) -> list[tuple[str, str, str]]:

@@ -35,7 +35,7 @@ def other_files(workspace: Workspace, taken: set[str]) -> Iterator[SavedFile]:
     """What was saved for its own sake and belongs to no record that was written. `taken` holds checksums."""
     withheld = Withheld(workspace)
     for file in workspace.files.all():
-        if not (file.is_requisite or file.sha256 in taken or withheld.hides_file(file)):
+        if not (file.is_requisite or file.part_of or file.sha256 in taken or withheld.hides_file(file)):
             taken.add(file.sha256)
             yield file
 

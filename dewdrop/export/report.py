@@ -16,6 +16,7 @@ from dewdrop.store.completeness import Completeness, completeness
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Changes, Figures
 from dewdrop.store.findings import Copy, CrawlFindings, Noted, SharedTitles
+from dewdrop.store.item_files import ItemFiles, item_files, lacking_items
 from dewdrop.store.searches import FormReport, Searches
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import Scope
@@ -64,6 +65,9 @@ class Report:
     written: datetime
     crawls: list[Crawl]
     completeness: Completeness
+    item_files: ItemFiles | None
+    titles: dict[int, str]
+    """Those of the first items that lack a file."""
     ways: list[Way]
     linked: int
     changes: Changes | None
@@ -110,11 +114,15 @@ def gather(workspace: Workspace) -> Report:
         reason: ReportGroup(reason, count, list(islice(findings.skipped(reason), min(count, SHOWN))))
         for reason, count in findings.skipped_counts().items()
     }
+    files = item_files(workspace)
+    lacking = workspace.catalogue.some([item.number for item in files.lacking[:SHOWN]] if files else [])
     return Report(
         subject=subject_of(workspace),
         written=now(),
         crawls=workspace.crawls.all(),
         completeness=completeness(workspace),
+        item_files=files,
+        titles={record.number: record.title for record in lacking},
         ways=[Way(label, by_source[way], way in HIDDEN) for way, label in WAYS.items() if way in by_source],
         linked=by_source.get(FoundBy.LINK, 0),
         changes=figures.changes(),
@@ -151,13 +159,18 @@ def page(report: Report) -> bytes:
 
 
 def skipped_table(workspace: Workspace) -> Iterator[bytes]:
-    """CSV with a line for each address that gave no record, each duplicate and each record with a flaw."""
+    """CSV with a line for each address that gave no record, duplicate, flawed record and file that an item lacks."""
     findings = CrawlFindings(workspace.db)
     rows = chain(
         [("address", "outcome", "reason", "explanation", "detail", "linked from")],
         ((x.url, "no record", x.reason.value, x.reason.explanation, x.detail, x.parent) for x in findings.skipped()),
         ((x.url, "no record", "duplicate", "a copy of another page", x.original_url, "") for x in findings.copies()),
         ((x.url, "flawed record", x.reason.value, x.reason.explanation, x.detail, "") for x in findings.flawed()),
+        (
+            (x.url, "item lacks it", x.reason, x.explanation, "", item.url)
+            for item in lacking_items(workspace)
+            for x in item.faults
+        ),
     )
     # Spreadsheets need the byte order mark to read UTF-8.
     yield "\ufeff".encode()

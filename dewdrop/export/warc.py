@@ -45,7 +45,8 @@ def _captures(workspace: Workspace) -> Iterator[Capture]:
             url = fetch.url.partition("#")[0]
             yield Capture(url, fetch.at, fetch.status, fetch.headers, BytesIO(body), len(body), fetch.method)
     for file in workspace.files.all():
-        if not withheld.hides_file(file) and not ((page := workspace.pages.get(file.key)) and page.body):
+        is_sent = not file.made_from  # The archive has the parts of a joined file, as the server sent them.
+        if is_sent and not withheld.hides_file(file) and not ((page := workspace.pages.get(file.key)) and page.body):
             with (workspace.folder / file.path).open("rb") as data:
                 yield Capture(file.url, file.at, 200, file.headers, data, file.size)
 

@@ -31,9 +31,10 @@ class Withheld:
             self._checksums.update(file.sha256 for file in record.files if file.sha256)
 
     def hides_file(self, file: SavedFile) -> bool:
-        """Its other sizes, and its copies at other addresses, go with it."""
+        """Its parts, playlists, other sizes and earlier versions, and its copies at other addresses, go with it."""
         is_like = file.media_type[:6] == "image/" and picture_name(file.url) in self._pictures
-        return file.key in self.keys or file.sha256 in self._checksums or is_like
+        keys = {file.key, file.part_of, *(key_of(one.url) for one in (file, *file.members))} if self.keys else set()
+        return bool(keys & self.keys) or file.sha256 in self._checksums or is_like
 
     def hides_address(self, fetch: Fetch) -> bool:
         return (

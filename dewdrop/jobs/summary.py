@@ -11,11 +11,13 @@ from dewdrop.store.completeness import completeness
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Changes, Figures
 from dewdrop.store.findings import CrawlFindings
+from dewdrop.store.item_files import ItemFiles, item_files
 from dewdrop.store.jobs import Job
 from dewdrop.store.searches import FormReport, Searches
 from dewdrop.store.workspace import Workspace
 
 FORMS_SHOWN, EXAMPLE_CHARACTERS = 8, 100  # So that the summary fits a terminal. The report has the rest.
+ITEMS_SHOWN = 10
 FEW_RECORDS = 3  # With fewer, the crawl hardly got past its first page.
 FOUND_BY = {
     FoundBy.LINK: "through links",
@@ -64,6 +66,7 @@ class Summary(Struct):
     """The completeness in words."""
     files: int
     file_bytes: int
+    item_files: ItemFiles | None
     requests: int
     done: int
     queued: int
@@ -86,6 +89,7 @@ def summarise(workspace: Workspace) -> Summary:
     return Summary(
         files=files,
         file_bytes=file_bytes,
+        item_files=item_files(workspace),
         completeness=reach.verdict,
         gaps=reach.gaps,
         evidence=reach.evidence,
@@ -146,6 +150,8 @@ def describe(summary: Summary) -> str:
         lines += ["", "Addresses that gave no record:"]
         for left in summary.skipped:
             lines.append(f"{left.count:>8,}  {left.explanation}, such as {left.example[:EXAMPLE_CHARACTERS]}")
+    if summary.item_files:
+        lines += ["", *_item_files(summary.item_files)]
     messages = [crawl.message for crawl in summary.crawls] + [summary.job.message if summary.job else ""]
     if messages := list(dict.fromkeys(filter(None, messages))):
         lines += ["", *messages]
@@ -163,6 +169,19 @@ def describe(summary: Summary) -> str:
     if summary.report:
         lines.append(f"Report: {summary.report}")
     return "\n".join([*lines, f"Next: {advice(summary)}"])
+
+
+def _item_files(found: ItemFiles) -> list[str]:
+    lines = [str(found)]
+    for item in found.lacking[:ITEMS_SHOWN]:
+        first, more = item.faults[0], f" (and {len(item.faults) - 1:,} more)" if item.faults[1:] else ""
+        lines += [
+            f"  {item.url[:EXAMPLE_CHARACTERS]}",
+            f"    {first.url[:EXAMPLE_CHARACTERS]}: {first.explanation}{more}",
+        ]
+    if (rest := found.items - found.whole - ITEMS_SHOWN) > 0:
+        lines.append(f"  The report lists {rest:,} more.")
+    return lines
 
 
 def advice(summary: Summary) -> str:

@@ -14,3 +14,6 @@ class FileOptions(Options):
     files: Literal["none", "items", "all"] = Field(
         "none", description="Which pictures and documents to save: none, those of the items, or all that the site has."
     )
+    outside_files: bool = Field(
+        False, description="Save the items' own files from other hosts too, and nothing else there. Remembered."
+    )

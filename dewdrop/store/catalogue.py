@@ -24,7 +24,7 @@ from dewdrop.model import (
     RecordKind,
 )
 from dewdrop.store.database import Database, Row
-from dewdrop.store.files import FileStore
+from dewdrop.store.files import FileStore, SavedFile, descriptor_type
 from dewdrop.store.name_index import Ruling, apply_rulings, has_rulings, keys_in, rulings_on
 from dewdrop.store.retraction import drop_names, drop_suggestions, rename, retitle
 from dewdrop.store.schema import IS_UNPUBLISHED, contents, records
@@ -44,6 +44,20 @@ WHOLE_RECORDS = select(records, contents.c.document, contents.c.analysis, conten
 )
 
 
+def _as_served(file: RecordFile) -> RecordFile | None:
+    """Until its tiles are joined, a tiled picture is only its descriptor, which is no picture and no thumbnail."""
+    if not (media_type := descriptor_type(file.url, file.media_type)):
+        return file
+    return None if file.role == FileRole.THUMBNAIL else replace(file, media_type=media_type)
+
+
+def _located(file: RecordFile, saved: SavedFile | None) -> RecordFile:
+    if not saved:
+        return file
+    stored = {name: getattr(saved, name) for name in ("media_type", "path", "sha256", "size", "flaw")}
+    return replace(file, is_assembled=bool(saved.made_from), **stored)
+
+
 def _record(
     row: Row, base_url: str, row_page: str, site_keywords: list[str], item_title: str, rulings: Mapping[str, Ruling]
 ) -> Record:
@@ -56,9 +70,9 @@ def _record(
     tags = {meta.name for meta in document.metadata if meta.source != "row"}
     dated = (stated for stated in fields if stated.term in (*DATE_TERMS, "modified", "temporal"))
     forms = {stated.value: edtf(stated.value, analysis.language, stated.label in tags) for stated in dated}
-    pictures = [
-        file.url for file in analysis.files if file.role == FileRole.ORIGINAL and file.media_type[:6] == "image/"
-    ]
+    files = list(filter(None, map(_as_served, analysis.files)))
+    pictures = [file.url for file in files if file.role == FileRole.ORIGINAL and file.media_type[:6] == "image/"]
+    pictures += [url for url in document.images if not descriptor_type(url, "image/*")]
     texts = [file.url for file in analysis.files if file.role == FileRole.TEXT and file.url != row.url]
     record = Record(
         number=row.number,
@@ -79,7 +93,7 @@ def _record(
         found_at=row.url,
         institution=row.institution,
         content_type=row.content_type,
-        images=list(dict.fromkeys(pictures + document.images)),
+        images=list(dict.fromkeys(pictures)),
         full_texts=list(dict.fromkeys(document.full_texts + texts)),
         created=row.created,
         changed=row.changed,
@@ -91,7 +105,7 @@ def _record(
         kind=RecordKind(row.kind),
         fields=fields,
         edtf={wording: form for wording, form in forms.items() if form},
-        files=analysis.files,
+        files=files,
         part_of=analysis.part_of,
         within=analysis.within,
         players=analysis.players,
@@ -152,16 +166,13 @@ class Catalogue:
     def _locate_files(self, batch: list[Record]) -> None:
         saved = self._files.among({key_of(file.url) for record in batch for file in record.files})
 
-        def located(file: RecordFile) -> RecordFile:
-            found = saved.get(key_of(file.url))
-            if not found:
-                return file
-            return replace(file, media_type=found.media_type, path=found.path, sha256=found.sha256, size=found.size)
-
         for record in batch:
-            record.files = list(map(located, record.files))
-            read = (found.text for file in record.files if (found := saved.get(key_of(file.url))))
-            record.picture_text = "\n".join(dict.fromkeys(filter(None, read)))
+            found = list(self._files.expand(record.files, known=saved))
+            record.files = [_located(*pair) for pair in found]
+            joined = [file for file in record.files if file.is_assembled and file.media_type.startswith("image/")]
+            if joined and not record.thumbnail:
+                record.files.append(replace(joined[0], role=FileRole.THUMBNAIL))
+            record.picture_text = "\n".join(dict.fromkeys(one.text for _, one in found if one and one.text))
 
     def published(self) -> Iterator[Record]:
         return self.where(PUBLISHED)

@@ -11,8 +11,10 @@ from dewdrop.store.catalogue import UNPUBLISHED_NUMBERS
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Figures
 from dewdrop.store.findings import CrawlFindings
+from dewdrop.store.item_files import saved_from
 from dewdrop.store.schema import HAS_REASON, IS_FLAWED, crawls, records, requests
 from dewdrop.store.workspace import Workspace
+from dewdrop.urls import key_of
 
 AGAIN = "Run the same command again."
 SEARCH_DOUBT = "search"
@@ -23,7 +25,7 @@ SURVEY = "survey"
 """Stands for a crawl's name, for what the plan shows of the whole site."""
 _TOPIC = "coverage"
 _OWNER = "If the site is yours, add --ignore-robots."
-_REMEDIES = {
+REMEDIES = {
     Reason.SERVER_ERROR: AGAIN,
     Reason.ERROR_PAGE: AGAIN,
     Reason.UNREACHABLE: AGAIN,
@@ -41,7 +43,7 @@ _REMEDIES = {
     Reason.NEEDS_BROWSER: "Install Chromium, and add --refresh.",
     Reason.TRUNCATED: "Add --refresh, to fetch them again.",
 }
-_COUNTED_BY_SOURCE = ("search", "survey", "probe", "sitemap", "guess", "script")
+_COUNTED_BY_SOURCE = ("search", "survey", "probe", "sitemap", "guess", "script", "part")
 """The labels of requests that are guesses, or whose failures their source weighs for itself."""
 
 
@@ -57,7 +59,7 @@ class Completeness(Struct):
         if self.verdict == "complete":
             return f"Complete: nothing is known to be missing, and {self.evidence[0].detail}."
         if self.verdict == "incomplete":
-            return "Incomplete: something on the site was not fetched or not searched."
+            return "Incomplete: something on the site was not fetched, searched or saved."
         guess = " There are probably between {:,} and {:,} records.".format(*self.estimate) if self.estimate else ""
         return f"Completeness unknown: nothing is known to be missing, but nothing proves that all was found.{guess}"
 
@@ -67,7 +69,7 @@ def put_coverage(workspace: Workspace, crawl: str, coverage: Coverage) -> None:
 
 
 def _left(workspace: Workspace) -> Iterator[Gap]:
-    db, reasons = workspace.db, [reason.value for reason in _REMEDIES]
+    db, reasons = workspace.db, [reason.value for reason in REMEDIES]
     waiting = requests.c.state.in_([RequestState.QUEUED.value, RequestState.LEASED.value])
     in_any_crawl = requests.c.crawl.in_(select(crawls.c.name))  # Lets the queue's index serve.
     count, example = db.figures(select(func.count(), func.min(requests.c.url)).where(waiting, in_any_crawl))[0]
@@ -91,7 +93,7 @@ def _left(workspace: Workspace) -> Iterator[Gap]:
     )
     for query, what in ((failed, "not fetched"), (flawed, "not read in full")):
         for code, count, example in db.figures(query):
-            yield Gap(code, count, example, _REMEDIES[Reason(code)], f"{what}: {Reason(code).explanation}")
+            yield Gap(code, count, example, REMEDIES[Reason(code)], f"{what}: {Reason(code).explanation}")
 
 
 def _marked_noindex(workspace: Workspace) -> Iterator[Gap]:
@@ -119,6 +121,7 @@ def completeness(workspace: Workspace) -> Completeness:
     # What one search counted and did not list may have been found in another way.
     is_counted = any(one.kind == EvidenceKind.STATED_TOTAL for one in evidence)
     gaps += [gap for coverage in by_crawl for gap in coverage.gaps if not (gap.reason == "capped-list" and is_counted)]
+    gaps = [gap for gap in gaps if not _is_saved(gap, workspace)]
     if not gaps and (unfinished := [crawl.url for crawl in crawls if not crawl.finished]):
         gaps.append(Gap("not-finished", len(unfinished), unfinished[0], AGAIN, "the crawl did not come to its end"))
     if gaps:
@@ -132,6 +135,11 @@ def completeness(workspace: Workspace) -> Completeness:
     if found and evidence:
         return Completeness("complete", [], evidence)
     return Completeness("unknown", [], [], doubts, (found, found + hidden) if hidden else None)
+
+
+def _is_saved(gap: Gap, workspace: Workspace) -> bool:
+    """The links to another host that a crawl left may all be to files, which were saved after it."""
+    return bool(gap.host and gap.count <= saved_from(workspace, gap.host) and workspace.files.get(key_of(gap.example)))
 
 
 def _holding(site: Coverage, doubts: list[Doubt]) -> list[Evidence]:

@@ -1,22 +1,25 @@
 """Saved pictures, documents and recordings. The bytes are in a folder, by SHA-256; the database only lists them."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from msgspec import Struct, field, structs
+from msgspec import Struct, convert, field, structs, to_builtins
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Table, Text, func, select
 
 from dewdrop.extract.media import suffix_for
-from dewdrop.model import now
-from dewdrop.store.database import Database
+from dewdrop.model import RecordFile, digest, now
+from dewdrop.store.database import Database, Row
 from dewdrop.store.schema import Moment, metadata, text_column
+from dewdrop.urls import key_of
 
 FOLDER = "files"
 DAMAGED = ("files", "damaged")
 """The state key of the files that failed their last check."""
 _BATCH = 500  # Keys in one query, well within SQLite's limit on parameters.
+_DESCRIPTOR = re.compile(r"(/info\.json|\.dzi|\.xml)(?:\?|$)", re.I)
 
 saved_files = Table(
     "saved_files",
@@ -31,6 +34,8 @@ saved_files = Table(
     Column("is_requisite", Boolean, nullable=False),
     Column("at", Moment, nullable=False),
     Column("text", Text),
+    *(Column(name, Text, nullable=False, server_default="") for name in ("flaw", "made_from", "part_of")),
+    Column("members", JSON),
 )
 
 
@@ -48,6 +53,23 @@ class SavedFile(Struct, kw_only=True):
     at: datetime = field(default_factory=now)
     text: str | None = None
     """What OCR found in a picture, once it has looked."""
+    flaw: str = ""
+    made_from: str = ""
+    """If Dewdrop joined it, a digest of its parts."""
+    part_of: str = ""
+    """For a tile, segment or descriptor, the key of its file. A playlist, which its members replace, has its own."""
+    members: list[RecordFile] = []
+    """What follows it in a record: a playlist's recordings, or a stream's subtitles."""
+
+
+def descriptor_type(url: str, media_type: str) -> str:
+    """The true type of what a record has as a picture, if its address is that of a description of tiles."""
+    named = _DESCRIPTOR.search(url) if media_type.startswith("image/") else None
+    return "" if not named else "application/json" if "json" in named[1].lower() else "application/xml"
+
+
+def _saved(row: Row) -> SavedFile:
+    return SavedFile(**row._asdict() | {"members": convert(row.members or [], list[RecordFile])})
 
 
 def sha256_of(path: Path) -> str:
@@ -74,7 +96,35 @@ class FileStore:
         return path, checksum, size
 
     def put(self, file: SavedFile) -> None:
-        self._db.write(self._put, structs.asdict(file))
+        self._db.write(self._put, structs.asdict(file) | {"members": to_builtins(file.members)})
+
+    def renew(self, file: SavedFile) -> bool:
+        """List a file. True if the site had another at that address, which stays listed under a key of its own."""
+        old = self.get(file.key) if file.part_of in ("", file.key) else None
+        is_mended = old and old.made_from and old.flaw
+        if is_replaced := bool(old and old.sha256 != file.sha256 and not is_mended):
+            assert old
+            self.put(structs.replace(old, key=digest(old.key + old.sha256)))
+        self.put(file)
+        return is_replaced
+
+    def expand(
+        self, files: Sequence[RecordFile], key: Callable[[str], str] = key_of, known: dict[str, SavedFile] | None = None
+    ) -> Iterator[tuple[RecordFile, SavedFile | None]]:
+        """A record's files, each with what was saved, and a playlist as its members. `known` spares a query."""
+        known = self.among({key(file.url) for file in files}) if known is None else known
+        met = {key(file.url) for file in files}
+        waiting = [(file, known.get(key(file.url))) for file in reversed(files)]
+        while waiting:
+            file, saved = waiting.pop()
+            if not saved or not saved.part_of:
+                yield file, saved
+            members = {key(one.url): one for one in (saved.members if saved else ()) if key(one.url) not in met}
+            met |= members.keys()
+            found = self.among(members)
+            for member_key, member in reversed(members.items()):
+                placed = structs.replace(member, label=member.label or file.label, section=file.section)
+                waiting.append((placed, found.get(member_key)))
 
     def among(self, keys: Collection[str]) -> dict[str, SavedFile]:
         listed = list(keys)
@@ -82,13 +132,13 @@ class FileStore:
         rows = (
             row for batch in batches for row in self._db.rows(select(saved_files).where(saved_files.c.key.in_(batch)))
         )
-        return {row.key: SavedFile(**row._asdict()) for row in rows}
+        return {row.key: _saved(row) for row in rows}
 
     def get(self, key: str) -> SavedFile | None:
         return self.among([key]).get(key)
 
     def all(self) -> Iterator[SavedFile]:
-        return (SavedFile(**row._asdict()) for row in self._db.stream(select(saved_files), saved_files.c.key, 1000))
+        return map(_saved, self._db.stream(select(saved_files), saved_files.c.key, 1000))
 
     def is_empty(self) -> bool:
         return self._db.row(select(saved_files.c.key).limit(1)) is None

@@ -16,7 +16,7 @@ from dewdrop.store.catalogue import MAX_NUMBER
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.database import Database, Row
 from dewdrop.store.name_index import index_names
-from dewdrop.store.schema import contents, records
+from dewdrop.store.schema import contents, crawls, records
 from dewdrop.urls import key_of
 
 Outcome = Literal["new", "changed", "same"]
@@ -134,6 +134,12 @@ class Records:
     def touch(self, numbers: Collection[int]) -> None:
         """Say that what is published of them has changed, through something stored elsewhere."""
         self._db.write(_UPDATE, [{"record": number, "changed": now()} for number in numbers])
+
+    def mark_changed(self, number: int) -> None:
+        """One of its files has changed on the site, which counts as a change at the latest refresh."""
+        generation = select(crawls.c.generation).where(crawls.c.name == records.c.crawl).scalar_subquery()
+        values = {"changed": now(), "changed_generation": func.coalesce(generation, records.c.changed_generation)}
+        self._db.write(update(records).where(records.c.number == number).values(values))
 
     def mark_seen(self, key: str, crawl: Crawl) -> None:
         mine = (records.c.key == key) & (records.c.crawl == crawl.name)

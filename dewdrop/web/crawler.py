@@ -9,6 +9,7 @@ from dewdrop.errors import DewdropError, UsageError
 from dewdrop.export.report import subject_of
 from dewdrop.jobs.processes import flags
 from dewdrop.options.crawl import CrawlOptions
+from dewdrop.options.files import FileOptions
 from dewdrop.options.forms import FormOptions, read_word_list
 from dewdrop.options.spider import SiteOptions
 from dewdrop.urls import Scope, typed_address
@@ -19,7 +20,7 @@ from dewdrop.web.wording import CHOICES
 from dewdrop.web.workspace_list import PREFIX, Collection
 
 MAIN = ("url", "crawlers", "dictionary", "forms", "files")
-MORE = offered(CrawlOptions, FormOptions, leave=(*MAIN, "refresh"))
+MORE = offered(CrawlOptions, FormOptions, FileOptions, leave=(*MAIN, "refresh"))
 FORM_STATE = ("browser", "crawler")  # The state key under which the form's last values are kept.
 OWN_WORDS, WORDS_FILE = "own", "words.txt"
 

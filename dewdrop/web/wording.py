@@ -27,6 +27,7 @@ LABELS = {
     "rights": "Rights",
     "default_type": "Default type",
     "allow_host": "Other hosts to read",
+    "outside_files": "Save the items' files from other hosts",
     "accept_terms": "Accept the site's terms",
     "accept_changes": "Believe sweeping changes",
     "submit_form": "Forms to search",

@@ -3,6 +3,7 @@ import random
 import resource
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -95,6 +96,18 @@ def test_what_is_short_missing_elsewhere_or_only_a_notice_is_a_gap_and_no_file(s
     dewdrop(*fetch(serve(pages), tmp_path))
     assert gaps(tmp_path) == {"unreachable": 1, "error-page": 1, "other-host": 1, "missing-file": 1}
     assert [path.read_bytes() for path in tmp_path.glob("files/??/*")] == [pages["/damaged.pdf"].body]
+
+
+def test_a_download_that_stalls_is_a_time_out(serve, tmp_path):
+    done = threading.Event()
+
+    def stall(hit):
+        send(hit, 200, {"Content-Length": 900}, b"" if hit.headers.get("range") else b"only this")
+        done.wait(60)
+
+    dewdrop(*fetch(serve({"/": film_page(), "/film.mp4": stall}), tmp_path, "--timeout", 1))
+    done.set()
+    assert gaps(tmp_path) == {"timeout": 1}
 
 
 @pytest.mark.slow

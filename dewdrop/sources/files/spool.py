@@ -18,6 +18,13 @@ RESERVE = 50_000_000  # Bytes that are left free, so that the database can still
 _RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
 
 
+def no_room(error: OSError, folder: Path) -> DewdropError:
+    return DewdropError(
+        f"A file could not be saved: {error.strerror}. Nothing is lost. Make room in {folder}, "
+        "then run the same command."
+    )
+
+
 class Spool:
     """Stands in for the buffer in which Scrapy would hold the whole body."""
 
@@ -26,6 +33,8 @@ class Spool:
         self.size_before = self.size
         self.length: int | None = None
         """The whole file's, if the server states it."""
+        self.is_live = False
+        """A radio server sends it, and it has no end."""
         self._error: OSError | None = None
         self._file: BinaryIO | None = None
         self._is_packed = False
@@ -54,6 +63,7 @@ class Spool:
         if status != 200 and not goes_on:
             return
         self.length, self._is_packed = int(part[2]) if part else length, "gzip" in headers.get("content-encoding", "")
+        self.is_live = length is None and any(name.startswith("icy-") for name in headers)
         tag = headers.get("etag", "")
         version = headers.get("last-modified", "") if tag.startswith("W/") or not tag else tag
         try:
@@ -81,10 +91,7 @@ class Spool:
         if self._file:
             self._file.close()
         if self._error:
-            raise DewdropError(
-                f"A file could not be saved: {self._error.strerror}. Nothing is lost. Make room in "
-                f"{self.path.parent.parent}, then run the same command."
-            )
+            raise no_room(self._error, self.path.parent.parent)
 
     @property
     def is_whole(self) -> bool:

@@ -35,6 +35,9 @@ def upgrade() -> None:
     # The index numbers its facets, and there is one more. It is made again on first use.
     op.execute("delete from search_entries")
     op.execute("delete from search_words")
+    for name in ("flaw", "made_from", "part_of"):
+        op.add_column("saved_files", sa.Column(name, sa.Text, nullable=False, server_default=""))
+    op.add_column("saved_files", sa.Column("members", sa.JSON))
     _state_fields()
     _keep_addresses()
     op.execute("alter table records drop column keeps_derived")
