@@ -33,7 +33,7 @@ class Withheld:
     def hides_file(self, file: SavedFile) -> bool:
         """Its parts, playlists, other sizes and earlier versions, and its copies at other addresses, go with it."""
         is_like = file.media_type[:6] == "image/" and picture_name(file.url) in self._pictures
-        keys = {file.key, file.part_of, *(key_of(one.url) for one in (file, *file.members))} if self.keys else set()
+        keys = {file.key, file.part_of, key_of(file.url), *(key_of(member.url) for member in file.members)}
         return bool(keys & self.keys) or file.sha256 in self._checksums or is_like
 
     def hides_address(self, fetch: Fetch) -> bool:

@@ -69,7 +69,9 @@ def descriptor_type(url: str, media_type: str) -> str:
 
 
 def _saved(row: Row) -> SavedFile:
-    return SavedFile(**row._asdict() | {"members": convert(row.members or [], list[RecordFile])})
+    file = SavedFile(**row._asdict())
+    file.members = convert(row.members or [], list[RecordFile])
+    return file
 
 
 def sha256_of(path: Path) -> str:
@@ -101,12 +103,11 @@ class FileStore:
     def renew(self, file: SavedFile) -> bool:
         """List a file. True if the site had another at that address, which stays listed under a key of its own."""
         old = self.get(file.key) if file.part_of in ("", file.key) else None
-        is_mended = old and old.made_from and old.flaw
-        if is_replaced := bool(old and old.sha256 != file.sha256 and not is_mended):
-            assert old
-            self.put(structs.replace(old, key=digest(old.key + old.sha256)))
         self.put(file)
-        return is_replaced
+        if not old or old.sha256 == file.sha256 or (old.made_from and old.flaw):
+            return False
+        self.put(structs.replace(old, key=digest(old.key + old.sha256)))
+        return True
 
     def expand(
         self, files: Sequence[RecordFile], key: Callable[[str], str] = key_of, known: dict[str, SavedFile] | None = None

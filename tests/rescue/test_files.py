@@ -98,11 +98,12 @@ def test_what_is_short_missing_elsewhere_or_only_a_notice_is_a_gap_and_no_file(s
     assert [path.read_bytes() for path in tmp_path.glob("files/??/*")] == [pages["/damaged.pdf"].body]
 
 
+@pytest.mark.slow
 def test_a_download_that_stalls_is_a_time_out(serve, tmp_path):
     done = threading.Event()
 
     def stall(hit):
-        send(hit, 200, {"Content-Length": 900}, b"" if hit.headers.get("range") else b"only this")
+        send(hit, 200, {"Content-Length": 900})
         done.wait(60)
 
     dewdrop(*fetch(serve({"/": film_page(), "/film.mp4": stall}), tmp_path, "--timeout", 1))

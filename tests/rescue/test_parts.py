@@ -1,5 +1,6 @@
 import json
 import shutil
+import threading
 from io import BytesIO
 from types import SimpleNamespace
 
@@ -9,8 +10,9 @@ from warcio import ArchiveIterator
 
 from dewdrop.export.copying import other_files
 from dewdrop.store.workspace import Workspace
-from tests.support.commands import dewdrop, gaps, records, status
+from tests.support.commands import dewdrop, gaps, records, start, status
 from tests.support.parts import chart, difference, played, segment, served, tile
+from tests.support.programs import wait_until
 from tests.support.site import Reply, Site, html
 
 PIXELS = chart()
@@ -174,3 +176,22 @@ def test_a_refresh_takes_outside_files_and_keeps_both_versions_of_a_replaced_pic
     with Workspace(folder) as workspace:
         versions = {file.path for file in workspace.files.all() if file.url.endswith("/plain.jpg")}
     assert versions == {saved.files["Plain"][0].path, originals(folder)["Plain"][0].path} and len(versions) == 2
+
+
+@pytest.mark.slow
+def test_tiles_are_not_fetched_again_after_a_kill_and_a_damaged_picture_is_joined_again(serve, tmp_path):
+    pages, folder, killed = collection(tmp_path, ""), tmp_path / "workspace", threading.Event()
+    tiles = [path for path in pages if path.startswith("/deep_files/10/")]
+    site, middle = serve(pages), pages[held_up := "/deep_files/10/0_1.jpeg"]
+    pages[held_up] = lambda hit: killed.wait(60) and middle
+    command = ("crawl", site.url, "-w", folder, "--delay", 0, "--files", "items")
+    with start(*command) as process:
+        wait_until(lambda: held_up in site.targets)
+        process.kill()
+    killed.set()
+    dewdrop(*command)
+    (folder / originals(folder)["Deep"][0].path).unlink()
+    dewdrop("verify", "-w", folder, expect=1)
+    dewdrop(*command)
+    assert difference(folder / originals(folder)["Deep"][0].path, PIXELS) < 4
+    assert sorted(path for path in site.targets if path in tiles) == sorted([*tiles, held_up])

@@ -1,5 +1,6 @@
 """Whether a file that arrived whole is cut short on the server, by what its own format says."""
 
+import logging
 import zipfile
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -8,7 +9,10 @@ CUT_SHORT = "it is cut short on the server"
 _TAIL = 4096  # Bytes. Programs pad a file, or sign it, after its proper end.
 _PICTURE_ENDS = {b"\xff\xd8\xff": b"\xff\xd9", b"\x89PNG": b"IEND\xaeB`\x82"}
 _UNSTATED = 0x7FFF0000  # A recorder that cannot know a WAV file's length writes this much, or more.
+_GIF_TAIL = 512  # A GIF's end is only two bytes, which more of its data would hold by chance.
 _MAX_BOXES = 100_000
+
+logging.getLogger("pyvips").setLevel(logging.ERROR)  # It warns of each flaw too, and names no file.
 
 
 def flaw_of(path: Path) -> str:
@@ -20,10 +24,10 @@ def flaw_of(path: Path) -> str:
         if end := next((end for start, end in _PICTURE_ENDS.items() if head.startswith(start)), None):
             is_cut = not tail.rstrip(b"\0\r\n ").endswith(end) and _stops_early(path)
         elif head.startswith((b"GIF87a", b"GIF89a")):
-            is_cut = b"\0;" not in tail[-16:] and bool(picture_size(path))
+            is_cut = b"\0;" not in tail[-_GIF_TAIL:] and bool(picture_size(path))
         elif head.startswith((b"II*\0", b"MM\0*")):
             order: Literal["little", "big"] = "little" if head[:1] == b"I" else "big"
-            is_cut = int.from_bytes(head[4:8], order) >= size or _stops_early(path)
+            is_cut = int.from_bytes(head[4:8], order) >= size or _strips_end(path) > size
         elif head.startswith(b"%PDF-"):
             is_cut = b"%%EOF" not in tail
         elif head.startswith(b"RIFF"):
@@ -54,9 +58,22 @@ def _stops_early(path: Path) -> bool:
         return False
     try:
         pyvips.Image.new_from_file(str(path), access="sequential", fail_on="truncated", revalidate=True).avg()
-    except pyvips.Error as error:
-        return "not configured" not in str(error)  # A kind of compression that libvips was built without.
+    except pyvips.Error:
+        return True
     return False
+
+
+def _strips_end(path: Path) -> int:
+    """Where the pixels of a TIFF file's first picture end, by its own list of strips or tiles."""
+    from PIL import TiffImagePlugin as tiff
+
+    try:
+        with tiff.TiffImageFile(path) as picture:
+            starts = picture.tag_v2.get(tiff.STRIPOFFSETS) or picture.tag_v2[tiff.TILEOFFSETS]
+            lengths = picture.tag_v2.get(tiff.STRIPBYTECOUNTS) or picture.tag_v2[tiff.TILEBYTECOUNTS]
+            return int(max(map(sum, zip(starts, lengths, strict=True))))
+    except (OSError, SyntaxError, ValueError, KeyError, TypeError):
+        return 0
 
 
 def _box_overruns(file: BinaryIO, size: int) -> bool:

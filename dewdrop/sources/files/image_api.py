@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from math import isqrt
 from typing import Any
 
@@ -101,7 +102,8 @@ class _Info:
         names = dict.fromkeys([*([given[3]] if given and not given[3].endswith(".jpg") else []), self.name])
         full = [self._whole(word, name) for name in names] if is_allowed else []
         full += by_size[: len(self.sizes)] if sizes and sizes[0][0] >= self.width else []
-        tiled = [Attempt(next(one.levels[0].tiles()).url, one) for one in self._pyramids()]
+        # A tile shows how the service writes sizes. Any one may be lost, so a second is tried.
+        tiled = [Attempt(tile.url, one) for one in self._pyramids() for tile in islice(one.levels[0].tiles(), 2)]
         # Limits came with version 2.1, and so did the word for the largest size that they allow.
         reduced = [self._whole(word if is_allowed else "max"), *by_size, *([Attempt(known_as)] if given else [])]
         return ImageService(self.width, self.height, [*full, *tiled, *reduced])

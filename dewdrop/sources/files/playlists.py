@@ -27,6 +27,7 @@ Choices = tuple[list[str], str]
 def read_playlist(url: str, text: str, expects_recording: bool) -> list[RecordFile] | None:
     """None if the text is no playlist. A bare list of addresses is one only where a recording was expected."""
     root, opening = _ROOT.match(text), text.lstrip()[:11].lower()
+    entries: Iterable[Choices]
     if root:
         entries = {"asx": _asx, "smil": _smil, "playlist": _xspf}[root[1].lower()](text)
     elif opening.startswith(("[playlist]", "[reference]")):
