@@ -10,6 +10,7 @@ from warcio import ArchiveIterator
 
 from dewdrop.export.copying import other_files
 from dewdrop.store.workspace import Workspace
+from dewdrop.urls import key_of
 from tests.support.commands import dewdrop, gaps, records, start, status
 from tests.support.parts import chart, difference, played, segment, served, tile
 from tests.support.programs import wait_until
@@ -190,8 +191,9 @@ def test_tiles_are_not_fetched_again_after_a_kill_and_a_damaged_picture_is_joine
         process.kill()
     killed.set()
     dewdrop(*command)
-    (folder / originals(folder)["Deep"][0].path).unlink()
+    with Workspace(folder) as workspace:
+        (joined := folder / workspace.files.get(key_of(site.url + "deep.dzi")).path).unlink()
     dewdrop("verify", "-w", folder, expect=1)
     dewdrop(*command)
-    assert difference(folder / originals(folder)["Deep"][0].path, PIXELS) < 4
+    assert difference(joined, PIXELS) < 4
     assert sorted(path for path in site.targets if path in tiles) == sorted([*tiles, held_up])
