@@ -100,6 +100,7 @@ def collection(folder, elsewhere):
     del pages["/holed_files/10/1_0.jpeg"]
     shown = {name: f'<img src="{url}">' for name, url in PICTURES.items()}
     shown |= {name: f'<video src="{url}"></video>' for name, url in FILMS.items()}
+    shown["Embedded"] = f'<iframe src="{elsewhere}embed/7" allowfullscreen></iframe>'
     for n, (name, media) in enumerate(shown.items()):
         fields = f"<dt>Creator</dt><dd>Ann {name}</dd><dt>Date</dt><dd>{1900 + n}</dd><dt>Subject</dt><dd>{name}s</dd>"
         pages[f"/item/{n}"] = html(name, f"<h1>{name}</h1>{media}<dl>{fields}</dl>")
@@ -151,10 +152,10 @@ def test_what_an_item_lacks_is_a_gap_and_is_listed(saved):
         "Cut": "it is cut short on the server",
         "Reduced": "the server gives only 350 × 266 of its 700 × 531 pixels",
     }
-    assert gaps(saved.folder) == {"flawed-file": 3, "missing-file": 1, "other-host": 1, "stream": 2}
-    assert len(status(saved.folder).item_files.lacking) == 6
+    assert gaps(saved.folder) == {"flawed-file": 3, "missing-file": 1, "other-host": 1, "stream": 2, "player": 1}
+    assert len(status(saved.folder).item_files.lacking) == 7
     for text in (saved.said, (saved.folder / "report.html").read_text()):
-        assert "10 of 16 items have all their files." in text and "it is live" in text
+        assert "10 of 17 items have all their files." in text and "it is live" in text
     assert not saved.other.hits
 
 
