@@ -15,6 +15,7 @@ from tests.support.commands import dewdrop, gaps, records, start, status
 from tests.support.parts import chart, difference, played, segment, served, tile
 from tests.support.programs import wait_until
 from tests.support.site import Reply, Site, html
+from tests.support.web import visitor
 
 PIXELS = chart()
 PICTURES = {
@@ -157,6 +158,14 @@ def test_what_an_item_lacks_is_a_gap_and_is_listed(saved):
     for text in (saved.said, (saved.folder / "report.html").read_text()):
         assert "10 of 17 items have all their files." in text and "it is live" in text
     assert not saved.other.hits
+
+
+def test_the_browser_gives_the_count_and_a_button_for_outside_files(saved):
+    with Workspace(saved.folder) as workspace:
+        screen = visitor(workspace).page("/")
+    assert "10 of 17 items have all their files." in screen.text()
+    assert screen.css("button[name=outside_files]") and screen.css("form#crawl input[name=outside_files]")
+    assert "--outside-files" not in screen.text()
 
 
 def test_the_web_archive_has_what_the_server_sent_and_other_exports_no_tiles(saved):
