@@ -12,13 +12,11 @@ from dewdrop.export.description import PUBLICATION
 from dewdrop.extract.media import named_type
 from dewdrop.jobs.duplicates_trial import DuplicatesTrial
 from dewdrop.jobs.processes import flags, profile
-from dewdrop.model import RecordKind
 from dewdrop.options.analysis import AnalysisOptions, DuplicateOptions
 from dewdrop.options.export import ExportOptions
 from dewdrop.options.formats import FORMATS, PAGE_SUFFIXES
 from dewdrop.options.spider import SpiderOptions
 from dewdrop.store.curation import Curation
-from dewdrop.store.figures import Figures
 from dewdrop.store.state import WORKSPACE
 from dewdrop.web.activity import activity_of
 from dewdrop.web.context import Answer, collection, page_number, workspace
@@ -129,14 +127,10 @@ def duplicates_progress() -> Answer:
 
 
 def _why_empty(name: str) -> str:
-    kinds = Figures(workspace().db).published_by("kind")
     if name == "nquads":
         is_empty = not (workspace().discovery / name / "data.nq").stat().st_size
         return "no linked data has been harvested. This format is for the semantic web crawl" * is_empty
-    if not kinds:
-        return "every record is withheld, a duplicate, or gone from the site"
-    is_empty = name in ("omeka", "dspace") and RecordKind.ITEM not in kinds
-    return "this format holds items, and the records are all pages. Say which are items under More options" * is_empty
+    return "" if workspace().catalogue.count() else "every record is withheld, a duplicate, or gone from the site"
 
 
 @routes.get("/download/<name>.zip")

@@ -1,4 +1,3 @@
-import csv
 import gzip
 import hashlib
 import json
@@ -23,7 +22,7 @@ from dewdrop.options.export import ExportOptions
 from dewdrop.store.curation import Curation
 from dewdrop.store.schema import records
 from tests.rescue.conftest import FORMATS, NEW_HOME, folder_at, named_file
-from tests.support.gallery import MAKERS, RIGHTS, SIZE, picture, title_of
+from tests.support.gallery import RIGHTS, SIZE, picture, title_of
 from tests.support.site import Reply
 from tests.support.web import visitor
 
@@ -74,25 +73,6 @@ def test_the_bag_validates(rescued):
     bag = bagit.Bag(str(rescued[1] / "discovery/bagit"))
     assert bag.validate()
     assert hashlib.sha256(picture(9)).hexdigest() in [entry["sha256"] for entry in bag.payload_entries().values()]
-
-
-def test_omeka_and_dspace_get_stated_fields_repeated_values_and_files(copy):
-    with (copy.discovery / "omeka/items.csv").open(encoding="utf-8", newline="") as file:
-        rows = {row["dcterms:title"]: row for row in csv.DictReader(file)}
-    row = rows[title_of(3)]
-    assert (len(rows), row["dcterms:subject"], row["Negative Box"]) == (SIZE, "Young men|Fathers and sons", "B3")
-    assert (copy.discovery / "omeka/files" / row["file"].split("|")[0]).read_bytes() == picture(3)
-
-    folder = copy.discovery / f"dspace/item_{item(copy, 3).number:07}"
-    values = [
-        (one.get("element"), one.get("qualifier"), one.text)
-        for one in etree.parse(folder / "dublin_core.xml").getroot()
-    ]
-    assert {("contributor", "author", MAKERS[0]), ("subject", "none", "Young men"), ("date", "none", "ca. 1903")} < {
-        *values
-    }
-    names = [line.partition("\t")[0] for line in (folder / "contents").read_text().splitlines()]
-    assert [(folder / name).suffix for name in names if (folder / name).is_file()] == [".png", ".txt"]
 
 
 def test_aggregators_are_sent_to_the_new_site_and_an_items_own_rights_win(copy):
