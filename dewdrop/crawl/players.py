@@ -44,8 +44,9 @@ _PLAYS = re.compile(
     rb"new Audio\b|AudioContext|MediaSource|canPlayType|\.play\(\)|createElement\(.(?:audio|video)|TileGroup|info\.json"
     rb"|\.(?:dzi|m3u8|mp3|mp4|ogg|webm|wav)\b"
 )
-_MAY_NAME_FILES = re.compile(rb"play|viewer|zoom|tile|audio|video|\.swf", re.I)
+_MAY_NAME_FILES = re.compile(rb"(?<!dis)play|viewer|zoom|tiles?ource|audio|video|\.swf", re.I)
 _NAMES_LEAD = re.compile(rb"\.json|\.xml|zoomify|<iframe", re.I)
+_LINK_TAG = re.compile(rb"<(?:link|meta)\b[^<>]*>", re.I)
 _CUT_SHORT = (
     "the browser could not go through all that a player or viewer shows",
     "Add --refresh, with a longer --timeout.",
@@ -63,6 +64,7 @@ class LikePages:
     """The pages in a row on which all that was loaded could have been told without the browser."""
     idle: int = 0
     unopened: int = 0
+    has_unknown_tiles: bool = False
 
     def is_due(self, has_media: bool) -> bool:
         if not self.observations:
@@ -98,7 +100,7 @@ class Players:
         """`traits` are those of its scripts, and `given` the slots of a user's plan."""
         code = " ".join([family_of(page.url), *sorted(trait for trait in traits if trait.startswith(CODE))])
         may_run = bool(traits) and self._browser.is_running and self._shows_sign(page, document, code)
-        has_leads = bool(_NAMES_LEAD.search(page.body) and _MAY_NAME_FILES.search(page.body))
+        has_leads = bool(_MAY_NAME_FILES.search(page.body) and _NAMES_LEAD.search(_LINK_TAG.sub(b"", page.body)))
         if may_run or has_leads or given:
             html, encoding = decode(page)
             tree = parse(page)
@@ -110,6 +112,8 @@ class Players:
             if may_run and (like.observations or self._idle < MAX_IDLE_PAGES) and like.is_due(bool(known)):
                 found = await self._learn(like, page, document, Observation(page.url, values, resolve, []), known)
             document.media = with_media(document.media, [*found, *named], resolve)
+            if like.has_unknown_tiles:
+                document.media.append(Media(page.url, "player", media_type="image/*"))
         document.transcript = await self._files.transcript(page.url, document.media)
 
     def _shows_sign(self, page: Page, document: Document, code: str) -> bool:
@@ -138,7 +142,7 @@ class Players:
     async def _learn(
         self, like: LikePages, page: Page, document: Document, seen: Observation, known: Sequence[Media]
     ) -> list[Media]:
-        loaded, configs = await self._watch(page, document)
+        loaded, configs = await self._watch(like, page, document)
         for media in loaded:
             self._loaded_by[media.url].add(page.url)
         # What several pages load is the site's, such as a button's picture or its click.
@@ -163,7 +167,7 @@ class Players:
             self._state.put(MEDIA_SLOTS, like.first, to_builtins(like.slots))
         return loaded
 
-    async def _watch(self, page: Page, document: Document) -> tuple[list[Media], dict[str, str]]:
+    async def _watch(self, like: LikePages, page: Page, document: Document) -> tuple[list[Media], dict[str, str]]:
         """What its players load, and by address the text of what its scripts fetch."""
         from dewdrop.crawl.tab import BrowserError
 
@@ -178,6 +182,7 @@ class Players:
                 if request.method == "GET" and answer.status == HTTPStatus.OK and len(answer.body) <= MAX_CODE:
                     configs[request.url] = decode(answer)[0]
                     self._files.keep(request.url, configs[request.url])
+            like.has_unknown_tiles |= playing.has_unknown_tiles
             is_whole = not playing.is_cut_short
         except (BrowserError, TimeoutError):
             logger.debug("The browser failed on %s.", page.url, exc_info=True)
@@ -197,6 +202,6 @@ def with_media(held: Sequence[Media], found: Sequence[Media], resolve: Resolve) 
     kept = [media for media in held if media.tag != "viewer" or media.url not in turned]
     sure = {media.url for media in without_bare_names(kept, found, resolve)} | {media.url for media in found}
     kept = [media for media in kept if media.place or media.tag in ("img", "player") or media.url in sure]
-    found = sorted(found, key=lambda media: MEDIA_KINDS.index(media.tag))
+    found = sorted(found, key=lambda media: (*MEDIA_KINDS, "file").index(media.tag))
     known = {media.url for media in kept if media.tag != "img"}
     return [*kept, *{media.url: media for media in found if media.url not in known}.values()]

@@ -14,7 +14,7 @@ from msgspec import structs
 from dewdrop.crawl.browser import Browser
 from dewdrop.crawl.exploring import Explorer
 from dewdrop.crawl.findings import ControlFindings
-from dewdrop.crawl.playing import loaded_media, pictures_of
+from dewdrop.crawl.playing import shows_media
 from dewdrop.crawl.trials import Trials
 from dewdrop.crawl.visit import Visit
 from dewdrop.extract.html import decode
@@ -109,7 +109,7 @@ class Renderer:
                 limit.reschedule(asyncio.get_running_loop().time() + self._options.timeout + LONGEST_SECONDS)
                 idle_kinds, at_first = self._idle_kinds[family_of(page.url)], set(visit.tab.asked)
                 await Explorer(visit, findings, idle_kinds, self._idle_controls, self._leads_to).run()
-                if loaded_media(visit.tab.asked, visit.tab.asked.keys() - at_first, pictures_of(plain)):
+                if shows_media(visit.tab.asked, at_first, plain):
                     self._trials.showing_media.add(family_of(page.url))
         except (BrowserError, TimeoutError) as error:
             logger.debug("The browser failed on %s.", page.url, exc_info=True)

@@ -7,7 +7,7 @@ from dewdrop.extract import head
 from dewdrop.extract.blocks import Addresses, contents, contents_and_media
 from dewdrop.extract.embedded import embedded_metadata
 from dewdrop.extract.media import viewed
-from dewdrop.extract.players import handed_media, has_idle_mount
+from dewdrop.extract.players import handed_media, idle_mount
 from dewdrop.extract.scripts import is_blank, script_traits
 from dewdrop.extract.strings import decode, shorten, tidy
 from dewdrop.model import Document, Link, Media, Page
@@ -47,8 +47,9 @@ def read_html(page: Page) -> Document:
     manifests, in_viewers = viewed(text, addresses.resolve)
     media += in_viewers
     media += handed_media(tree, text, addresses.resolve, media)
-    if not manifests and all(one.tag in ("img", "poster", "track") for one in media) and has_idle_mount(tree):
-        media.append(Media(page.url, "player"))
+    is_unplayed = not manifests and all(one.tag in ("img", "poster", "track", "file") for one in media)
+    if is_unplayed and (wanted := idle_mount(tree)):
+        media.append(Media(page.url, "player", media_type=wanted))
     for fallback in tree.tags("noframes"):
         if body := _tree(fallback.text()).body:
             links += [Link(link.url, link.text, link.tag, link.rel) for link in contents(body, addresses)[1]]

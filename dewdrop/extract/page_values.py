@@ -32,7 +32,7 @@ _NUMBER = re.compile(r"\d+")
 _ATTRIBUTE = re.compile(r"""\b([\w:-]{1,40})\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)')""")
 _ELEMENT = re.compile(r"<([\w:-]+)([^<>]*)>\s*(?:<!\[CDATA\[([^<>]*)\]\]>|([^<]*))")
 _QUERY = re.compile(r"(?:^|[?#])&?([\w.\[\]-]+=.*)", re.S)
-_MOUNTS = "audio, video, canvas, button[id], :is(div, section, figure)[id]:empty"
+_MOUNTS = "audio, video, canvas, button[id], :is(div, section, figure)[id]:not(:has(*))"
 
 
 def _with_parts(place: str, value: str, depth: int = 0) -> Iterator[Placed]:

@@ -5,6 +5,7 @@ A file is known by its format, wherever its address stands, so no player needs t
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -17,16 +18,18 @@ from dewdrop.model import Media
 
 MAX_NAMED = 2000  # The pages of a thick book. A script that names more holds the whole catalogue.
 MAX_ANCESTORS = 30
+MAX_NOTICE = 100  # Characters in an element that waits for its player, such as "Loading".
+MAX_DOCUMENTS = 3  # A script that names more lists them.
 
 _NAMES_FILE = re.compile(
     rf"\.(?:{'|'.join(PLAYED_SUFFIXES)}|dzi)\b|info\.json|ImageProperties|zoomify|TileGroup|}}-{{|_files\\?/[\"']"
-    r"|\.(?:jpe?g|png|webp|gif|tiff?)(?:[\"']|&quot;)\s*[,\]}]",
+    r"|\.pdf[\"']\s*[,;)}]|\.(?:jpe?g|png|webp|gif|tiff?)(?:[\"']|&quot;)\s*[,\]}]",
     re.I,
 )
 _NO_ADDRESS = re.compile(r"[<>\n|*]|\$\{|\{\{|(?:^|/)\.\w+$|^\w+/[\w.+-]+;|^(?:audio|video|application)/(?:x-|vnd\.)")
 _SHOWN_BY_MARKUP = re.compile(r"(?:a|area|link|img|audio|video|source|track)\b[^@]*@(?:href|src|poster)")
 _NUMBER = re.compile(r"\d+")
-_MOUNT_WORDS = re.compile(r"play(?:er)?\b|viewer|zoom|audio|video", re.I)
+_MOUNT_WORDS = re.compile(r"(player|audio|video)|viewer|zoom", re.I)
 
 
 def _is_aside(node: LexborNode | None) -> bool:
@@ -64,6 +67,12 @@ def numbered_run(addresses: Sequence[str]) -> range | None:
     return run if tuple(run) == numbers else None
 
 
+def is_grid(addresses: Sequence[str]) -> bool:
+    """Whether like addresses count in rows and columns, as tiles do and the pages of a book do not."""
+    columns = zip(*(_NUMBER.findall(url) for url in addresses), strict=False)
+    return sum(1 < len(set(column)) < len(column) for column in columns) > 1
+
+
 def _turned(pictures: Iterable[Placed], shown: Collection[str]) -> list[str]:
     """A list of pictures is a book's pages if the page shows one of them, or if they are numbered from the start."""
     lists = [list(dict.fromkeys(addresses)) for addresses in by_place(pictures).values()]
@@ -93,10 +102,13 @@ def named_media(found: Iterable[Placed], resolve: Resolve, shown: Collection[str
             media[url] = Media(url, tag)
         elif named_type(url).startswith("image/"):
             pictures.append((place, url))
+    documents = [url for place, url in addresses if place.startswith("script:") and url.lower().endswith(".pdf")]
+    media |= {url: Media(url, "file") for url in (documents if len(documents) <= MAX_DOCUMENTS else ())}
     recordings = sum(one.tag in ("audio", "video") for one in media.values())
     if 0 < len({url for _, url in pictures}) <= recordings:
         return [*media.values(), *(Media(url, "poster") for _, url in pictures)]
-    return list(media.values()) or [Media(url, "viewer") for url in _turned(pictures, shown)]
+    is_book = all(one.tag == "file" for one in media.values())
+    return [*media.values(), *(Media(url, "viewer") for url in (_turned(pictures, shown) if is_book else ()))]
 
 
 def handed_media(tree: LexborHTMLParser, html: str, resolve: Resolve, shown: Sequence[Media]) -> list[Media]:
@@ -145,10 +157,17 @@ def embedded_player(node: LexborNode, resolve: Resolve) -> str:
     return settings or url
 
 
-def has_idle_mount(tree: LexborHTMLParser) -> bool:
-    """Whether a player has no file in its markup, or an empty element that is called one is handed to a script."""
-    if any(not node.attrs.get("src") and not node.css_first("source[src]") for node in tree.css("audio, video")):
-        return True
-    mounts = [node for node in tree.css("div[id]:empty") if _MOUNT_WORDS.search(node.id or "")]
-    code = " ".join(script.text() for script in tree.tags("script")) if mounts else ""
-    return any((node.id or "") in code or any(name.startswith("data-") for name in node.attributes) for node in mounts)
+def idle_mount(tree: LexborHTMLParser) -> str:
+    """The type of what belongs in a player that has no file, or in a bare element that is called a player or viewer
+    and is handed to a script. Empty if the page has neither."""
+    for node in tree.css("audio, video"):
+        if not (node.attrs.get("src") or node.css_first("source[src]") or _is_aside(node)):
+            return f"{node.tag}/*"
+    code = cache(lambda: " ".join(script.text() for script in tree.tags("script")))
+    for node in tree.css("div:is([id], [class]):not(:has(*))"):
+        word = _MOUNT_WORDS.search(f"{node.id or ''} {node.attrs.get('class') or ''}")
+        if word and len(node.text().strip()) <= MAX_NOTICE and not _is_aside(node):
+            has_data = any(name.startswith("data-") for name in node.attributes)
+            if has_data or (node.id and node.id in code()):
+                return "audio/*" if word[1] else "image/*"
+    return ""

@@ -5,6 +5,7 @@ import json
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from dewdrop.crawl.playing import loaded_media
 from dewdrop.errors import UsageError
 from dewdrop.extract.blocks import Addresses
 from dewdrop.extract.captions import spoken_text
@@ -52,6 +53,9 @@ def read(body):
         ("<script>preload('/on.gif', '/off.gif'); p = ['/t/17.jpg', '/t/4.jpg']</script>", ""),
         ("<aside><b data-a=/other.mp3></b></aside>", ""),
         ("<iframe src=/maps/embed allowfullscreen></iframe>", ""),
+        ("<div id=viewer></div><script>open('viewer', '/b.pdf')</script>", "file /b.pdf, player /i/1.html"),
+        ("<div id=display data-a=1></div><footer><audio></audio></footer>", ""),
+        ("<div class=player data-a=1>Loading</div>", "player /i/1.html"),
         ("<audio></audio>", "player /i/1.html"),
     ],
 )
@@ -108,6 +112,20 @@ def test_what_three_pages_loaded_tells_what_another_would(body, loaded):
     assert apply(plan, plan.templates[0], f"{HOST}/i/12.html", [body(12)]).media == observed(12).loaded
 
 
+@pytest.mark.parametrize(
+    ("asked", "expected"),
+    [
+        ("/z/TileGroup0/1-0-0.jpg /z/TileGroup0/1-0-1.jpg", "/z/ImageProperties.xml"),
+        ("/i/a/0,0,512,512/256,/0/default.jpg", "/i/a/info.json"),
+        ("/b/p10.jpg /b/p8.jpg /b/p9.jpg", "/b/p8.jpg /b/p9.jpg /b/p10.jpg"),
+        ("/t/0/0.png /t/0/1.png /t/1/0.png /t/1/1.png", ""),
+    ],
+)
+def test_tiles_are_no_pages(asked, expected):
+    pictures = dict.fromkeys((HOST + path for path in asked.split()), "image")
+    assert [media.url.removeprefix(HOST) for media in loaded_media(pictures, turned=pictures)] == expected.split()
+
+
 def test_a_blank_with_no_place_is_refused():
     with pytest.raises(UsageError, match="line 6"):
         from_toml('[[template]]\nname="a"\nkind="item"\n[[template.media]]\nkind="audio"\naddress="/{1}"', "plan")
@@ -139,7 +157,7 @@ def test_with_no_browser(tmp_path):
             "<div id=z></div><script>Zoomify.show('z', '/z/map')</script><img src=/small.jpg>",
             "<div class=player data-settings=/3.json></div>",
             "<iframe src=https://films.invalid/embed/4 allowfullscreen></iframe>",
-            "<div id=player></div><script>start('player', 5)</script>",
+            "<div id=player></div><script>start('player', 5)</script><a href=/5.pdf>Read</a>",
             "<embed src=/p.swf flashvars=file=/star-spangled-banner.mp3>",
         ],
         {
@@ -154,7 +172,7 @@ def test_with_no_browser(tmp_path):
         2: ["original /z/map/ImageProperties.xml", "thumbnail /small.jpg"],
         3: ["original /3a.mp3", "original /3b.mp3"],
         4: [],
-        5: [],
+        5: ["text /5.pdf"],
         6: ["original /star-spangled-banner.mp3"],
     }
     idle = {n: item.players for n, item in items.items() if item.players}

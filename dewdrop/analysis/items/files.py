@@ -90,11 +90,12 @@ def media_files(shown: Sequence[Media], type_of: TypeOf) -> Iterator[RecordFile]
     counts = Counter(media.tag for media in shown)
     first = next((media for media in shown if media.tag in _PICTURES), None)
     for media in shown:
-        is_preview = media.tag == "img" and counts["img"] <= counts["tiles"] and not (media.target or media.largest)
+        linked = type_of(media.target) or named_type(media.target) if media.target else ""
+        is_smallest = not media.largest and linked in ("", "text/html")
+        is_preview = media.tag == "img" and counts["img"] <= counts["tiles"] and is_smallest
         if is_preview or (media.tag == "poster" and media is first):
             yield RecordFile(media.url, FileRole.THUMBNAIL, named_type(media.url) or "image/*")
             continue
-        linked = type_of(media.target) or named_type(media.target) if media.target else ""
         largest = media.target if linked.startswith("image/") else media.largest or media.url
         # A linked picture with another name is only presumed to be the same one, so a full-size view comes first.
         is_presumed = largest == media.target and picture_name(largest) not in picture_name(media.url)
@@ -161,13 +162,18 @@ def own_files(
 
 def idle_players(url: str, document: Document, cleaned: Cleaned, files: Sequence[RecordFile]) -> list[str]:
     """The addresses of other sites' players in the page, and of its own if no file was found that they could show."""
-    players = [media.url for media in content_media(document, cleaned) if media.tag == "player"]
     plain = {media.url for media in document.media if media.tag in ("img", "poster")}
-    shown = [file.url for file in files if file.role in (FileRole.ORIGINAL, FileRole.TEXT) and file.url not in plain]
-    if not shown:
-        return list(dict.fromkeys(players))
-    foreign = (one for one in players if urls.site_of(one) != urls.site_of(url) and ".swf" not in one)
-    return [one for one in dict.fromkeys(foreign) if not any(file.rpartition("/")[2] in unquote(one) for file in shown)]
+    shown = [file for file in files if file.role in (FileRole.ORIGINAL, FileRole.TEXT) and file.url not in plain]
+
+    def is_idle(player: Media) -> bool:
+        if player.media_type.startswith(("audio/", "video/")):
+            return not any(file.media_type.startswith(("audio/", "video/")) for file in shown)
+        if urls.site_of(player.url) == urls.site_of(url) or ".swf" in player.url:
+            return not shown
+        return not any(unquote(file.url) in unquote(player.url) for file in shown)
+
+    players = (media for media in content_media(document, cleaned) if media.tag == "player")
+    return list(dict.fromkeys(media.url for media in players if is_idle(media)))
 
 
 def distinct(files: Iterable[RecordFile]) -> list[RecordFile]:
