@@ -25,7 +25,9 @@ _WHOLE_PAGES = [source.value for source in (FoundBy.LINK, FoundBy.SITEMAP, Found
 _BY_KEY = select(records).where(records.c.key == bindparam("key"))
 _ORIGINAL = select(func.min(records.c.number)).where(records.c.content_hash == bindparam("hash"), ~records.c.gone)
 _LAST = select(func.max(records.c.number))
-_INSERT = insert(records).returning(records.c.number)
+# Not from a sequence, which on PostgreSQL would skip the numbers of a transaction that was rolled back.
+_NEXT = select(func.coalesce(func.max(records.c.number), 0) + 1).scalar_subquery()
+_INSERT = insert(records).values(number=_NEXT).returning(records.c.number)
 _INSERT_CONTENT = insert(contents)
 _UPDATE = update(records).where(records.c.number == bindparam("record"))
 _RESET_ROOT = _UPDATE.where(records.c.left_out == "").values(similar_to=records.c.duplicate_group)

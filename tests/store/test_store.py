@@ -44,6 +44,7 @@ def test_a_failed_transaction_stores_nothing(any_workspace):
         store(any_workspace, SITE + "a", text_document("A", "Mills"), body=b"Mills")
         _ = 1 / 0
     assert published(any_workspace) == []
+    assert store(any_workspace, SITE + "b", text_document("B", "Locks")) == 1
 
 
 def test_identical_pages_are_one_record_until_the_first_goes(any_workspace):
