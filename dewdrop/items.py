@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from dewdrop.model import Document, FoundBy, RecordKind
 
-_BY_LINKS = (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.FOCUS)
+_BY_LINKS = (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.COPY, FoundBy.FOCUS)
 
 
 @dataclass(kw_only=True)

@@ -18,6 +18,9 @@ Progress = Callable[[str, int, int | None], None]
 The step may end in a colon and figures that change as it goes.
 """
 
+CAPTURED = "x-dewdrop-captured"
+"""The header in which an answer from a copy says when the server sent it, in ISO 8601."""
+
 
 def no_progress(step: str, done: int, total: int | None) -> None:
     """For callers that show nothing."""
@@ -353,6 +356,8 @@ class FoundBy(StrEnum):
     FOCUS = "focus"
     SEMWEB = "semweb"
     OAI = "oai"
+    COPY = "copy"
+    """A copy of the site holds it, and nothing in the copy leads to it."""
 
     @property
     def has_no_page(self) -> bool:

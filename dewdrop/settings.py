@@ -45,6 +45,14 @@ LOG_LEVEL = "INFO"
 DEWDROP_PUBLISH = True
 """Whether `scrapy crawl` goes on to analysis and export."""
 
+COPY_SETTINGS = {
+    "DOWNLOAD_HANDLERS": DOWNLOAD_HANDLERS | dict.fromkeys(("http", "https"), "dewdrop.handlers.CopyHandler"),
+    "DOWNLOAD_DELAY": 0,
+    "ROBOTSTXT_OBEY": False,
+    "HTTPPROXY_ENABLED": False,
+}
+"""For a site that is read from a copy. They overrule even a user's, so that nothing reaches the network."""
+
 QUEUE_SPIDER_SETTINGS = {
     "SCHEDULER": "dewdrop.crawl.scheduler.QueueScheduler",
     # The scheduler limits what is in flight.

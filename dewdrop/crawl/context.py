@@ -12,18 +12,20 @@ from scrapy.exceptions import NotConfigured
 from dewdrop.crawl.browser import Browser
 from dewdrop.crawl.live_plan import LivePlan
 from dewdrop.crawl.result import FetchResult
-from dewdrop.errors import DewdropError
+from dewdrop.errors import DewdropError, UsageError
 from dewdrop.jobs.report import write_report
 from dewdrop.jobs.running import running
 from dewdrop.jobs.survey.hashes import rehash
 from dewdrop.jobs.survey.rules import remember_rules
 from dewdrop.model import Progress, no_progress
 from dewdrop.options.analysis import AnalysisOptions
-from dewdrop.options.spider import SpiderOptions
+from dewdrop.options.spider import SiteOptions, SpiderOptions
+from dewdrop.store.state import COPIES
 from dewdrop.store.workspace import Workspace
 from dewdrop.workers import Workers, cores
 
 if TYPE_CHECKING:
+    from dewdrop.copies.copy import Copy
     from dewdrop.jobs.analysis.enrich import Enricher
 
 T = TypeVar("T")
@@ -49,13 +51,26 @@ class CrawlContext:
         self.busy = ExitStack()
         """What is to be ended before analysis takes over the machine."""
         self.enricher: Enricher | None = None
+        self.copy: Copy | None = None
+        """What answers in place of the network, if the site is read from a copy."""
         with ExitStack() as held:
             workspace = Workspace(options.folder(), create=options.creates_workspace(), database=options.database)
             self.workspace = held.enter_context(workspace)
             self.job = held.enter_context(running(workspace, name, progress, shared))
             remember_rules(workspace, options.part(AnalysisOptions))
             rehash(workspace)
+            if isinstance(options, SiteOptions):
+                self._open_copy(options, held)
             self._held = held.pop_all()
+
+    def _open_copy(self, options: SiteOptions, held: ExitStack) -> None:
+        if options.copy_path or self.workspace.state.get(*COPIES):
+            from dewdrop.copies.opening import open_copy
+
+            self.copy, self.options = open_copy(self.workspace, options, self.job.progress)
+            held.callback(self.copy.index.close)
+        elif options.site:
+            raise UsageError("--site is for a copy. Leave it out to crawl a live site.")
 
     @cached_property
     def workers(self) -> Workers:

@@ -33,7 +33,7 @@ MAX_FAILURES_IN_A_ROW = 25
 """More than a bad patch gives, and few enough to spare a server that is down."""
 _TRIED_EACH_RUN = (
     *(*PASSING, Reason.ROBOTS, Reason.ROBOTS_UNAVAILABLE, Reason.CERTIFICATE, Reason.PRIVATE_ADDRESS),
-    *(Reason.REFUSED, Reason.TERMS),
+    *(Reason.REFUSED, Reason.TERMS, Reason.NOT_IN_COPY),
 )
 _EXHAUSTED = "every link was followed, and the forms, controls and scripts gave nothing more"
 _DEPENDS_ON_OPTIONS = (Reason.TOO_DEEP, Reason.FILTERED)

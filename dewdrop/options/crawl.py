@@ -7,6 +7,7 @@ from pydantic import Field
 from dewdrop.options.base import Options
 
 IMPOLITE_CRAWLERS = 5  # So many requests at once can overload a small server, and draw a warning.
+DEFAULT_DEPTH, MAX_DEPTH = 10, 10_000
 
 
 class CrawlOptions(Options):
@@ -18,7 +19,7 @@ class CrawlOptions(Options):
         json_schema_extra={"metavar": "SECONDS"},
     )
     crawlers: int = Field(1, ge=1, le=32, description="How many requests to a site may be open at once.")
-    depth: int = Field(10, ge=0, le=10_000, description="How many links to follow from the start page.")
+    depth: int = Field(DEFAULT_DEPTH, ge=0, le=MAX_DEPTH, description="How many links to follow from the start page.")
     max_pages: int | None = Field(None, ge=1, description="Stop after this many pages. Raise it to go on.")
     refresh: bool = Field(False, description="Visit a crawled site again, to find what is new, changed and gone.")
     accept_changes: bool = Field(

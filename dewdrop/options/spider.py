@@ -1,5 +1,6 @@
 """All that a spider can be told, from the groups that make it up."""
 
+import re
 from pathlib import Path
 
 from pydantic import Field, field_validator
@@ -8,6 +9,7 @@ from slugify import slugify
 from dewdrop.errors import UsageError
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.options.base import Options
+from dewdrop.options.copies import CopyOptions, named_copy
 from dewdrop.options.crawl import CrawlOptions
 from dewdrop.options.export import ExportOptions
 from dewdrop.options.files import FileOptions
@@ -37,22 +39,31 @@ class SpiderOptions(ExportOptions, AnalysisOptions, CrawlOptions, PlaceOptions):
         return True
 
 
-class SiteOptions(FileOptions, FormOptions, SpiderOptions):
-    url: str = Field("", description="The site's address. It can be left out for a workspace that has one.")
+class SiteOptions(CopyOptions, FileOptions, FormOptions, SpiderOptions):
+    url: str = Field(
+        "",
+        description="The site's address, or the path of a copy of it. It can be left out for a workspace that has one.",
+    )
 
     @field_validator("url")
     @classmethod
     def _valid(cls, value: str) -> str:
-        if value:
+        if value and not named_copy(value):
             typed_address(value)
         return value
+
+    @property
+    def copy_path(self) -> Path | None:
+        return named_copy(self.url, self.workspace)
 
     def folder(self) -> Path:
         if self.workspace:
             return Path(self.workspace)
         if not self.url:
             raise UsageError("Give the address of a site to crawl.")
-        return Path("dewdrop-" + slugify(str(Scope.of(typed_address(self.url))), max_length=100))
+        copy = self.copy_path
+        name = re.sub(r"(?i)\.(?:warc|wacz).*", "", copy.name) if copy else str(Scope.of(typed_address(self.url)))
+        return Path("dewdrop-" + (slugify(name, max_length=100) or "copy"))
 
     def creates_workspace(self) -> bool:
         return bool(self.url)

@@ -4,6 +4,7 @@ SOURCES = {
     "dewdrop.sources.forms.link_source.LinksAroundSearches": ("site", "deepweb"),
     "dewdrop.sources.oai.source.OaiSource": ("site", "deepweb"),
     "dewdrop.sources.forms.source.FormSource": ("deepweb",),
+    "dewdrop.sources.unlinked.source.UnlinkedSource": ("site", "deepweb"),
     "dewdrop.sources.files.source.FileSource": ("site", "deepweb"),
     "dewdrop.sources.focus.source.FocusSource": ("focused",),
     "dewdrop.sources.listings.source.ListingSource": ("harvest",),

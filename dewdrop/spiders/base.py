@@ -102,7 +102,9 @@ class QueueSpider(Spider):
         if context:
             spider._plan(context)
             crawler.settings.setdict(settings_for(context.options), priority="spider")
-            if (crawlers := context.options.crawlers) >= IMPOLITE_CRAWLERS:
+            if context.copy:
+                crawler.settings.setdict(project.COPY_SETTINGS, priority="cmdline")
+            elif (crawlers := context.options.crawlers) >= IMPOLITE_CRAWLERS:
                 logger.warning(
                     "A server may take %d crawlers for an attack. Use so many only on your own site.", crawlers
                 )

@@ -21,7 +21,9 @@ from dewdrop.urls import key_of
 
 Outcome = Literal["new", "changed", "same"]
 
-_WHOLE_PAGES = [source.value for source in (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.FORM, FoundBy.OAI, FoundBy.FOCUS)]
+_WHOLE_PAGES = [
+    source.value for source in (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.COPY, FoundBy.FORM, FoundBy.OAI, FoundBy.FOCUS)
+]
 _BY_KEY = select(records).where(records.c.key == bindparam("key"))
 _ORIGINAL = select(func.min(records.c.number)).where(records.c.content_hash == bindparam("hash"), ~records.c.gone)
 _LAST = select(func.max(records.c.number))

@@ -15,6 +15,8 @@ WORKSPACE = "workspace"
 
 A crawl's name is the topic of what it has learnt in its current generation.
 """
+COPIES = (WORKSPACE, "copies")
+"""The paths of the copies that the workspace is read from, each with the address that the user gave it."""
 
 
 class StateStore:

@@ -1,5 +1,6 @@
 """The Crawler screen."""
 
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,10 +9,12 @@ from flask import Blueprint, flash, redirect, render_template, request
 from dewdrop.errors import DewdropError, UsageError
 from dewdrop.export.report import subject_of
 from dewdrop.jobs.processes import flags
+from dewdrop.options.copies import CopyOptions, named_copy, written_path
 from dewdrop.options.crawl import CrawlOptions
 from dewdrop.options.files import FileOptions
 from dewdrop.options.forms import FormOptions, read_word_list
 from dewdrop.options.spider import SiteOptions
+from dewdrop.store.state import COPIES
 from dewdrop.urls import Scope, typed_address
 from dewdrop.web.activity import activity_of
 from dewdrop.web.context import COLLECTION_KEY, Answer, collection, named_collection, served, url_of
@@ -20,7 +23,7 @@ from dewdrop.web.wording import CHOICES
 from dewdrop.web.workspace_list import PREFIX, Collection
 
 MAIN = ("url", "crawlers", "dictionary", "forms", "files")
-MORE = offered(CrawlOptions, FormOptions, FileOptions, leave=(*MAIN, "refresh"))
+MORE = offered(CopyOptions, CrawlOptions, FormOptions, FileOptions, leave=(*MAIN, "refresh"))
 FORM_STATE = ("browser", "crawler")  # The state key under which the form's last values are kept.
 OWN_WORDS, WORDS_FILE = "own", "words.txt"
 
@@ -32,6 +35,38 @@ def _sites(chosen: Collection) -> dict[Scope, str]:
     crawls = (crawl for crawl in chosen.workspace.crawls.all() if crawl.name.startswith("site:"))
     records = chosen.workspace.records
     return {Scope.of(crawl.url): crawl.url for crawl in crawls if next(records.addresses(crawl.name), None)}
+
+
+def _copies(chosen: Collection | None) -> dict[str, str]:
+    return chosen.workspace.state.get(*COPIES, {}) if chosen else {}
+
+
+def _holds(chosen: Collection, options: SiteOptions) -> bool:
+    if copy := options.copy_path:
+        return str(copy) in _copies(chosen)
+    return Scope.of(typed_address(options.url)) in _sites(chosen)
+
+
+def _parse(form: WebForm[SiteOptions], chosen: Collection | None) -> SiteOptions | None:
+    """Only this computer's user may name a path on it. Others are not even told whether the path exists."""
+    typed = form.values["url"]
+    fixed = {"dictionary": "default"} if form.values["dictionary"] == OWN_WORDS else {}
+    if path := written_path(typed):
+        if served().options.shared and str(path) not in _copies(chosen):
+            form.refuse("This server is shared, so only its administrator can open a copy on it, in a terminal.", "url")
+            return None
+        fixed["url"] = os.path.abspath(path)
+    elif typed and "://" not in typed:
+        try:
+            address = typed_address(typed)
+        except UsageError as error:
+            form.refuse(str(error), "url")
+            return None
+        # A name is a site's, even if the server's own folder has a file of that name.
+        fixed |= {"url": address} if named_copy(typed) else {}
+    options = form.parse(**fixed)
+    form.at_fault = form.at_fault or ("url" if path and not options else "")
+    return options
 
 
 def _form(chosen: Collection | None) -> WebForm[SiteOptions]:
@@ -86,10 +121,12 @@ def _uploaded_words() -> list[str]:
 
 def _home_of(options: SiteOptions) -> Collection:
     """The site's own collection, made if need be."""
-    workspaces, scope = served().workspaces, Scope.of(typed_address(options.url))
+    workspaces = served().workspaces
     name = options.folder().name.removeprefix(PREFIX)
     for other in workspaces.all():
-        if scope in _sites(other) or (other.name == name and not other.workspace.catalogue.count()):
+        is_alike = bool(_copies(other)) == bool(options.copy_path)
+        is_spare = other.name == name and not other.workspace.catalogue.count() and not _copies(other)
+        if (is_alike and _holds(other, options)) or is_spare:
             return other
     return workspaces.create(name)
 
@@ -101,7 +138,7 @@ def start() -> Answer:
     form.read(request.form)
     form.values["allow_host"] = ", ".join(filter(None, (form["allow_host"].value, request.form.get("allow"))))
     own_words = form.values["dictionary"] == OWN_WORDS
-    options = form.parse(**({"dictionary": "default"} if own_words else {}))
+    options = _parse(form, chosen)
     if not options:
         return _show(form), 400
     if not options.url:
@@ -112,7 +149,7 @@ def start() -> Answer:
     except UsageError as error:
         form.refuse(str(error), "dictionary")
         return _show(form), 400
-    if not chosen or Scope.of(typed_address(options.url)) not in _sites(chosen):
+    if not chosen or not _holds(chosen, options):
         if not served().workspaces.sole:
             words = words or (read_word_list(str(chosen.workspace.folder / WORDS_FILE)) if chosen and own_words else [])
             chosen = _home_of(options)
@@ -138,7 +175,7 @@ def resume() -> Answer:
     chosen = collection()
     form = _form(chosen)
     own_words = form.values.get("dictionary") == OWN_WORDS
-    if not (options := form.parse(**({"dictionary": "default"} if own_words else {}))) or not options.url:
+    if not (options := _parse(form, chosen)) or not options.url:
         return _show(form), 400
     try:
         _launch(chosen, options, [], own_words)

@@ -7,6 +7,7 @@ from dewdrop.options.formats import FORMATS
 SAVED = "Saved. Search and OAI-PMH show it now; start the analyser again to put it in the exported files."
 LABELS = {
     "url": "URL",
+    "site": "Original address of a copy",
     "crawlers": "Number of crawlers",
     "dictionary": "Dictionary",
     "forms": "Crawl database content",

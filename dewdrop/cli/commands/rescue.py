@@ -5,6 +5,7 @@ import click
 from dewdrop.cli.arguments import given, options_of, profile_option
 from dewdrop.cli.crawling import crawl_site
 from dewdrop.options.analysis import AnalysisOptions
+from dewdrop.options.copies import CopyOptions
 from dewdrop.options.crawl import CrawlOptions
 from dewdrop.options.export import ExportOptions
 from dewdrop.options.files import RESCUE, FileOptions
@@ -13,8 +14,8 @@ from dewdrop.options.spider import PlaceOptions, SiteOptions
 
 
 @click.command("rescue")
-@click.argument("url", required=False)
-@options_of(PlaceOptions, CrawlOptions, FormOptions, FileOptions, AnalysisOptions, ExportOptions)
+@click.argument("url", metavar="[SOURCE]", required=False)
+@options_of(PlaceOptions, CopyOptions, CrawlOptions, FormOptions, FileOptions, AnalysisOptions, ExportOptions)
 @profile_option
 def command(**flags: Any) -> None:
     """Save a site that will be switched off: `run`, with its files.

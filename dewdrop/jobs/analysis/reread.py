@@ -19,7 +19,7 @@ OCR_SECONDS = 3600
 """For one file: a book of about a thousand pages."""
 CONVERSION_SECONDS = 300  # A converter that takes longer over one file has hung.
 
-_WHOLE_PAGES = (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.FORM, FoundBy.FOCUS)
+_WHOLE_PAGES = (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.COPY, FoundBy.FORM, FoundBy.FOCUS)
 
 logger = logging.getLogger(__name__)
 

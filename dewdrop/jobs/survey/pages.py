@@ -19,7 +19,7 @@ from dewdrop.store.workspace import Workspace
 logger = logging.getLogger(__name__)
 
 HTML = "text/html"
-_SURVEYED = (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.FORM, FoundBy.OAI)
+_SURVEYED = (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.COPY, FoundBy.FORM, FoundBy.OAI)
 """Rows, harvested pages and linked data are items by the way they were found. A focused crawl keeps pages."""
 _HOME_NAMES = ("", "index", "default", "home", "main", "welcome")
 

@@ -11,6 +11,7 @@ from dewdrop.store.completeness import AGAIN, SEARCH_DOUBT
 from dewdrop.urls import Scope, site_of
 
 FORM_DOUBT = "form"
+NOT_CAPTURED = f"its results are {Reason.NOT_IN_COPY.explanation}"
 _WORDS = "Give --dictionary a list of words that it should find, such as names or reference numbers."
 _REMEDIES = {
     Reason.NEEDS_BROWSER.explanation: "Install Chromium, and run the same command again.",
@@ -55,6 +56,11 @@ def _remedy(stopped: str, otherwise: str) -> str:
 def _unfinished(entry: KnownForm, scope: Scope) -> Gap | Doubt | None:
     report, profile, search = entry.report, entry.profile, entry.search
     assert search
+    if NOT_CAPTURED in (search.trouble, search.shortfall):
+        detail = f"a form may have led to more than the copy holds: {NOT_CAPTURED}"
+        return Doubt(
+            SEARCH_DOUBT, detail, report.page, "If you know the collection's size, give it with `dewdrop teach --size`."
+        )
     if profile.foreign:
         return host_gap(profile.foreign, 1, "form lists records that are", scope.site)
     if entry.use == Use.TRIAL and not search.planner.index and not _was_tried_out(entry):

@@ -22,7 +22,7 @@ from dewdrop.sources.forms.choices import choose
 from dewdrop.sources.forms.classifier import Use, is_chooser
 from dewdrop.sources.forms.discovery import MAX_VARIANTS
 from dewdrop.sources.forms.driver import FormDriver
-from dewdrop.sources.forms.gaps import form_coverage
+from dewdrop.sources.forms.gaps import NOT_CAPTURED, form_coverage
 from dewdrop.sources.forms.link_source import LinksAroundSearches
 from dewdrop.sources.forms.parsing import ControlType, Form, read_forms
 from dewdrop.sources.forms.queries.planner import WordSupply
@@ -50,6 +50,7 @@ MAX_DISCOVERIES = 20
 _SAMPLE_PAGES, _SAMPLE_CHARACTERS = 200, 5000
 _WRONG_REQUEST = (401, 403, 405, 419)
 _NO_ANSWER = (400, 404, 410, 422)
+MAX_MISSES = 10  # Searches in a row that a copy lacks. Whoever made it did not ask what Dewdrop asks.
 
 
 class FormSource(HitSource):
@@ -63,7 +64,7 @@ class FormSource(HitSource):
         self._step: Step | None = None
         self._failure: tuple[Problem, int] | None = None
         self._scripted: list[str] = []
-        self._acceptances = 0
+        self._acceptances = self._misses = 0
         self._jar = ""
 
     @classmethod
@@ -184,7 +185,7 @@ class FormSource(HitSource):
         self._entry = entry = self.forms.next_entry()
         if entry:
             logger.debug("Searching form %s on %s.", entry.report.id, entry.report.page)
-            profile, self._scripts = entry.profile, ScriptLearner()
+            profile, self._scripts, self._misses = entry.profile, ScriptLearner(), 0
             self._driver.begin_form()
             may_be_switch = entry.use == Use.TRIAL and profile.form.of_kind(ControlType.MENU, ControlType.CHECKBOX)
             self._jar = entry.report.id if may_be_switch else ""
@@ -221,7 +222,12 @@ class FormSource(HitSource):
             return
         search = self.forms.search_of(self._entry)
         problem, status = self._failure or (Problem(Reason.OUT_OF_SCOPE), 0)
-        if problem.reason in (Reason.ROBOTS, Reason.ROBOTS_UNAVAILABLE) and self._step.purpose != Purpose.TURN:
+        if problem.reason == Reason.NOT_IN_COPY:
+            search.shortfall = NOT_CAPTURED
+            self._misses += 1
+            search.trouble = NOT_CAPTURED if self._misses >= MAX_MISSES else ""
+            search.unanswered(self._step, str(problem), is_failure=False)
+        elif problem.reason in (Reason.ROBOTS, Reason.ROBOTS_UNAVAILABLE) and self._step.purpose != Purpose.TURN:
             search.trouble = f"its results are {Reason.ROBOTS.explanation}"
         elif problem.reason in (Reason.TERMS, Reason.LOGIN, Reason.OUT_OF_SCOPE) and not search.planner.index:
             search.trouble = f"its results are {problem.reason.explanation}"
@@ -281,7 +287,7 @@ class FormSource(HitSource):
             self.hit_failed(result, problem)
         elif result.request.label == SEARCH:
             self._failure = (problem, result.page.status if result.page else 0)
-            if result.page and result.page.status in _NO_ANSWER:
+            if problem.reason == Reason.NOT_IN_COPY or (result.page and result.page.status in _NO_ANSWER):
                 # That is how this site refuses a query or finds nothing: no link is broken.
                 result.state = RequestState.DONE
                 result.no_record(Reason.LISTING)
@@ -332,6 +338,7 @@ class FormSource(HitSource):
             result.state = RequestState.SKIPPED  # The tab's own requests have been logged, and this was not one.
         listing = await self._read_listing(entry, step, page, document)
         self._step = self._failure = None
+        self._misses = 0
         self.forms.mark_changed(entry)
         if not listing:
             self._distrust_api(entry)

@@ -83,6 +83,8 @@ class LinkSource(GuardedSource):
 
     def open(self) -> None:
         super().open()
+        if (copy := self.context.copy) and copy.scope and not self.site.scope:
+            self._rescope(copy.scope)
         self._copies = copies.Copies(self.state.copies)
         for _, url, content in self.workspace.records.addresses(self.name) if self.crawl.generation == 1 else ():
             self.parameters.observe(url, content)

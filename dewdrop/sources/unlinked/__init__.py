@@ -1,0 +1,1 @@
+"""Finds what a copy holds, but nothing in it leads to."""
