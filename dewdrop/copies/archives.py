@@ -54,7 +54,7 @@ class Archive:
             raise UsageError(f"{self._path} was not read: {error}, as only a zip bomb does.") from None
 
     def _spare_file(self) -> Path:
-        return self._scratch / f"{len(os.listdir(self._scratch))}.warc"
+        return self._scratch / f"{sum(1 for _ in self._scratch.iterdir())}.warc"
 
     def _in_zip(self) -> Iterator[Found]:
         try:

@@ -87,7 +87,7 @@ class Copy:
     def read(self, entry: CopyEntry) -> tuple[dict[str, str], Iterator[bytes]]:
         """Its headers and body, as near as can be to what the server sent."""
         is_page = entry.offset is None and entry.media_type == HTML
-        if not is_page or os.path.getsize(entry.file) > MAX_RESTORED_BYTES:
+        if not is_page or entry.size > MAX_RESTORED_BYTES:
             return entry.headers, self._pieces(entry)
         page, charset = httrack.without_notes(b"".join(self._pieces(entry)))
         page = restore_links(page, entry, self.index.in_file) if entry.is_mirrored else page

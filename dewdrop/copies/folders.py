@@ -27,7 +27,7 @@ _SNIFFED = {FileType.HTML: HTML, FileType.PDF: "application/pdf", FileType.XML: 
 
 def is_inside(path: Path, root: Path) -> bool:
     """Whether it is a plain file, and no symbolic link leads out of the folder on the way to it."""
-    return os.path.isfile(path) and path.resolve().is_relative_to(root)
+    return path.is_file() and path.resolve().is_relative_to(root)
 
 
 def files_in(root: Path) -> list[str]:
@@ -58,7 +58,7 @@ class Folder:
     def _media_type(self, file: str) -> str:
         """Empty for a file that the site did not serve."""
         target = wget.targets_of(file)[0]
-        ending = os.path.splitext(target.partition("?")[0] or file)[1].lower()
+        ending = Path(target.partition("?")[0] or file).suffix.lower()
         named = named_type(f"/{target}") or _TYPES.get(ending, "")
         try:
             opening = self._opening(file)
@@ -106,6 +106,7 @@ class Folder:
             ]
             entry = CopyEntry(url=urls[0], file=os.fsencode(self._root / file), is_mirrored=is_mirror)
             entry.headers, entry.captured = {"content-type": media_type}, min(dates, default="")
+            entry.size = (self._root / file).stat().st_size
             if media_type == HTML:
                 self._read_page(entry, file, urls)
             if file in saved:

@@ -16,7 +16,7 @@ OWN_INDEX = b"Mirror and index made by HTTrack"
 _MIRRORED = re.compile(rb"(?:\r?\n)?<!-- Mirrored from ([^\r\n]{1,8000}?) by HTTrack([^>]{0,200})-->(?:\r?\n)?")
 _ADDED = re.compile(rb"<!-- Added by HTTrack -->(.{0,300}?)<!-- /Added by HTTrack -->(?:\r?\n)?", re.S)
 _DATE = re.compile(rb"\d\d? \w{3} \d{4} [\d:]{8}")
-_STATUS, _MEDIA_TYPE, _URL, _FILE = 3, 5, 7, 8  # The log's columns.
+_STATUS, _URL, _FILE = 3, 7, 8  # The log's columns.
 
 
 class MirrorNote(NamedTuple):
@@ -28,7 +28,6 @@ class MirrorNote(NamedTuple):
 class LoggedFetch(NamedTuple):
     url: str
     status: int
-    media_type: str
     file: str
     """Empty if the mirror does not hold it."""
 
@@ -63,7 +62,7 @@ def read_log(log: Path, files: Collection[str]) -> Iterator[LoggedFetch]:
                 names = (os.fsdecode(x).replace("\\", "/").split("/") for x in _spellings(cells[_FILE]))
                 ends = ("/".join(parts[start:]) for parts in names for start in range(len(parts)))
                 file = next((end for end in ends if end in files), "")
-                yield LoggedFetch(url, int(cells[_STATUS]), cells[_MEDIA_TYPE].decode("latin-1"), file)
+                yield LoggedFetch(url, int(cells[_STATUS]), file)
 
 
 def _spellings(name: bytes) -> tuple[bytes, bytes]:

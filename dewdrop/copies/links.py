@@ -4,7 +4,8 @@ import html
 import os
 import re
 from collections.abc import Callable, Iterator
-from urllib.parse import unquote_to_bytes, urlsplit
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from dewdrop.copies.wget import INDEX_PAGES
 from dewdrop.store.copy_index import CopyEntry
@@ -34,6 +35,7 @@ def restore_links(page: bytes, entry: CopyEntry, in_file: Callable[[bytes], Copy
         return page
     # A converted link names a file, so a page that links to a folder has its links as they were written.
     keeps_index_pages = any(re.match(r"(?!//)[^:?#]*/(?:#|$)", reference) for reference in references(page))
+    folder = Path(os.fsdecode(entry.file)).parent
 
     def restored(written: str) -> str:
         address, mark, fragment = html.unescape(written).strip().partition("#")
@@ -42,8 +44,8 @@ def restore_links(page: bytes, entry: CopyEntry, in_file: Callable[[bytes], Copy
         path, _, query = address.partition("?")
         if keeps_index_pages and path.rpartition("/")[2] in INDEX_PAGES:
             return written
-        name = unquote_to_bytes(path.encode(errors="surrogateescape"))
-        target = in_file(os.path.normpath(os.path.join(os.path.dirname(entry.file), name)))
+        name = unquote(path, errors="surrogateescape")
+        target = in_file(os.fsencode(os.path.normpath(folder / name)))
         # HTTrack keeps the query after the new name. Any other query asks for what the file does not hold.
         if not target or (query and not urlsplit(target.url).query):
             return written

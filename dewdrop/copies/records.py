@@ -40,6 +40,9 @@ class _HeaderLimit:
             raise ArchiveLoadFailed("its headers do not end")
         return line
 
+    def close(self) -> None:
+        """The file is for whoever opened it to close."""
+
 
 def unpacked(file: IO[bytes], offset: int) -> tuple[IO[bytes], GzipMember | None]:
     file.seek(offset)

@@ -1,12 +1,12 @@
 """Which site of a copy to read, and from which page."""
 
-import os
+import posixpath
 import re
 from urllib.parse import unquote, urlsplit
 
 from dewdrop.copies.copy import Copy
 from dewdrop.copies.indexing import is_page
-from dewdrop.urls import Scope, site_of
+from dewdrop.urls import Scope
 
 _FRONT_PAGE = re.compile(r"/(?:(?:index|default|home)\.\w+)?$", re.I)
 
@@ -21,11 +21,11 @@ def find_start(copy: Copy, site: str, address: str = "") -> tuple[str, Scope] | 
     for entry in copy.index.texts(site):
         if entry.url in within:
             parts, is_html = urlsplit(entry.url), is_page(entry)
-            shared = os.path.commonprefix([shared or parts.path, parts.path])
+            folder = parts.path.rpartition("/")[0] + "/"
+            shared = posixpath.commonpath([shared or folder, folder])
             rank = (not is_html, parts.path.count("/"), bool(parts.query), not _FRONT_PAGE.search(parts.path))
             if (not best or rank < best[0]) and copy.captures(entry.url):
                 best = rank, entry.url
     if not best or not shared:
         return None
-    folder = unquote(shared.rpartition("/")[0]) + "/"
-    return best[1], within if address else Scope(site_of(best[1]), folder)
+    return best[1], within if address else Scope(site, unquote(shared).rstrip("/") + "/")

@@ -1,6 +1,5 @@
 """Options for reading a site from a copy, and what tells a copy from an address."""
 
-import os
 import re
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from dewdrop.options.base import Options
 from dewdrop.urls import typed_address
 
 ARCHIVE_ENDINGS = (".warc", ".warc.gz", ".wacz")
-_PATH = re.compile(r"/(?!/)|\.\.?(?:[/\\]|$)|~|\\\\|[a-z]:[/\\](?!/)", re.I)
+_PATH = re.compile(r"/(?!/)|\.\.?(?:[/\\]|$)|~[/\\]|\\\\|[a-z]:[/\\](?!/)", re.I)
 
 
 def _unquoted(typed: str) -> str:
@@ -19,21 +18,28 @@ def _unquoted(typed: str) -> str:
     return typed.strip().strip("\"'“”")
 
 
+def _is_there(path: Path) -> bool:
+    try:
+        return path.is_file() or path.is_dir()
+    except OSError:
+        return False
+
+
 def written_path(typed: str) -> Path | None:
     """The path that was typed, if it can be nothing else. The disk is not asked."""
     text = _unquoted(typed)
     is_path = "://" not in text and (_PATH.match(text) or text.lower().endswith(ARCHIVE_ENDINGS))
-    return Path(os.path.expanduser(text)) if is_path else None
+    return Path(text).expanduser() if is_path else None
 
 
 def named_copy(typed: str, workspace: str = "") -> Path | None:
     """None for an address. wget names its folder after the site, so a folder that exists is meant before the site."""
     if path := written_path(typed):
-        if not (os.path.isfile(path) or os.path.isdir(path)):
+        if not _is_there(path):
             raise UsageError(f"There is no file or folder {path}.")
         return path.resolve()
     text = _unquoted(typed)
-    is_there = "://" not in text and (os.path.isdir(text) or os.path.isfile(text))
+    is_there = "://" not in text and bool(text) and _is_there(Path(text))
     return Path(text).resolve() if is_there and not (workspace and Path(text) == Path(workspace)) else None
 
 

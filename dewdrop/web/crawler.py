@@ -1,6 +1,5 @@
 """The Crawler screen."""
 
-import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -55,7 +54,7 @@ def _parse(form: WebForm[SiteOptions], chosen: Collection | None) -> SiteOptions
         if served().options.shared and str(path) not in _copies(chosen):
             form.refuse("This server is shared, so only its administrator can open a copy on it, in a terminal.", "url")
             return None
-        fixed["url"] = os.path.abspath(path)
+        fixed["url"] = str(path.absolute())
     elif typed and "://" not in typed:
         try:
             address = typed_address(typed)
