@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from types import SimpleNamespace
 from typing import IO, Any
 
 from urllib3 import HTTPResponse
@@ -39,9 +40,6 @@ class _HeaderLimit:
         if self.room <= 0:
             raise ArchiveLoadFailed("its headers do not end")
         return line
-
-    def close(self) -> None:
-        """The file is for whoever opened it to close."""
 
 
 def unpacked(file: IO[bytes], offset: int) -> tuple[IO[bytes], GzipMember | None]:
@@ -121,7 +119,9 @@ def _decoded(file: IO[bytes], offset: int, is_decoded: bool) -> Iterator[bytes]:
     is_chunked = "chunked" in headers.get("transfer-encoding", "").lower()
     stream = ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream
     encoding = {} if is_decoded else {"content-encoding": headers.get("content-encoding", "")}
-    response = HTTPResponse(stream, encoding, preload_content=False, auto_close=False, enforce_content_length=False)
+    # urllib3 closes what it has read to the end, and may then read from it again.
+    source: Any = SimpleNamespace(read=stream.read, close=lambda: None)
+    response = HTTPResponse(source, encoding, preload_content=False, auto_close=False, enforce_content_length=False)
     return iter(lambda: response.read(BLOCK, decode_content=True), b"")
 
 

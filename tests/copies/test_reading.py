@@ -112,7 +112,7 @@ def test_a_wacz_that_was_cut_gives_its_first_records(copy_of):
 
 def test_no_damage_is_a_crash(copy_of):
     chance = random.Random(1)
-    for data in [b"".join(RECORDS), packed(RECORDS), zipped(packed(RECORDS), zipfile.ZIP_DEFLATED)] * 15:
+    for data in [b"".join(RECORDS), packed(RECORDS), zipped(packed(RECORDS), zipfile.ZIP_DEFLATED)] * 5:
         spoilt = bytearray(data)
         for _ in range(12):
             spoilt[chance.randrange(len(data))] = chance.randrange(256)

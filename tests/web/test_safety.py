@@ -201,17 +201,15 @@ def test_scores_need_a_token_on_a_shared_server_and_never_come_from_another_site
     assert len(received) == 2
 
 
-def test_only_this_computers_user_can_name_a_copy(tmp_path, commands, monkeypatch):
+def test_only_this_computers_user_can_name_a_copy(tmp_path, workspace, accounts, commands, monkeypatch):
     (copy := tmp_path / "old.test").mkdir()
     (place := tmp_path / "served").mkdir()
     monkeypatch.chdir(tmp_path)
     assert visitor(place).send("/", url=f'"{copy}"').status_code == 303
     assert visitor(place).send("/", url="old.test").status_code == 303
     assert [command[-1] for command in commands] == [str(copy), "http://old.test/"]
-    with Workspace(tmp_path / "shared", create=True) as workspace:
-        Accounts(workspace.db).add_curator("ann", PASSWORD)
-    curator = visitor(tmp_path / "shared", private=True)
-    curator.sign_in("ann")
+    curator = visitor(workspace, private=True)
+    curator.sign_in("curator")
     for path in (copy, tmp_path / "absent", "../old.test", "old.warc"):
         assert "only its administrator" in curator.send("/", url=str(path)).text
     assert len(commands) == 2
