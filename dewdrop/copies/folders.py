@@ -66,7 +66,7 @@ class Folder:
             self.unreadable.append(file)
             return ""
         # A program's source may hold passwords.
-        if httrack.OWN_INDEX in opening or (ending.startswith(".ph") and b"<?php" in opening):
+        if httrack.is_own_file(opening) or (ending.startswith(".ph") and b"<?php" in opening):
             return ""
         if named and named != HTML and not wget.is_renamed(file.rpartition("/")[2]) and not wget.SCRIPT.search(ending):
             return named
@@ -74,8 +74,7 @@ class Folder:
         if kind == FileType.OTHER:
             with suppress(OSError, ValueError, Image.DecompressionBombError), Image.open(self._root / file) as picture:
                 return picture.get_format_mimetype() or named
-        is_text = kind == FileType.TEXT
-        return _SNIFFED.get(kind) or named or ("text/plain" if is_text else "application/octet-stream")
+        return _SNIFFED.get(kind) or named or "application/octet-stream"
 
     def _logged(self) -> list[httrack.LoggedFetch]:
         found: list[httrack.LoggedFetch] = []

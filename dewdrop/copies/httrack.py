@@ -12,7 +12,7 @@ from urllib.parse import unquote_to_bytes
 from dewdrop.urls import resolve
 
 CACHE, LOG = "hts-cache", "hts-cache/new.txt"
-OWN_INDEX = b"Mirror and index made by HTTrack"
+_OWN_FILE = re.compile(rb"<!-- Mirror and index made by HTTrack|\A# HTTrack Website Copier|\AHTTrack\d.* launched on")
 _MIRRORED = re.compile(rb"(?:\r?\n)?<!-- Mirrored from ([^\r\n]{1,8000}?) by HTTrack([^>]{0,200})-->(?:\r?\n)?")
 _ADDED = re.compile(rb"<!-- Added by HTTrack -->(.{0,300}?)<!-- /Added by HTTrack -->(?:\r?\n)?", re.S)
 _DATE = re.compile(rb"\d\d? \w{3} \d{4} [\d:]{8}")
@@ -30,6 +30,11 @@ class LoggedFetch(NamedTuple):
     status: int
     file: str
     """Empty if the mirror does not hold it."""
+
+
+def is_own_file(opening: bytes) -> bool:
+    """Whether it is HTTrack's list of sites, its cookies or its report."""
+    return bool(_OWN_FILE.search(opening))
 
 
 def note_in(page: bytes) -> MirrorNote | None:

@@ -3,7 +3,7 @@
 import html
 import logging
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -16,6 +16,7 @@ from dewdrop.urls import Scope, origin_of, resolve, site_of
 
 logger = logging.getLogger(__name__)
 
+SELF_LINKS = 3  # Files. Another host may have one or two of the same name, such as about.html.
 # Before a port, wget writes : or +, and HTTrack _.
 _HOST = re.compile(
     r"((?:[a-z0-9-]+\.)+[a-z]{2,}|\d+(?:\.\d+){3}|localhost|[a-z0-9-]+(?=[:+]))(?:[:+_](\d{2,5}))?", re.I
@@ -73,6 +74,17 @@ def _stated_base(sample: Mapping[str, bytes]) -> str:
     return max(votes, key=votes.__getitem__, default="")
 
 
+def _linked_host(sample: Mapping[str, bytes], files: Collection[str]) -> str:
+    """The host on which the pages' links name the folder's own files."""
+    named: dict[str, set[str]] = defaultdict(set)
+    for url in {url for page in sample.values() for link in references(page) if (url := resolve("", link))}:
+        path = unquote(urlsplit(url).path).strip("/")
+        if path in files or f"{path}/index.html" in files:
+            named[origin_of(url) + "/"].add(path)
+    best = max(sorted(named), key=lambda origin: len(named[origin]), default="")
+    return best if len(named[best]) >= SELF_LINKS else ""
+
+
 def _linked_folder(sample: Mapping[str, bytes], files: Collection[str]) -> str:
     """The path that the pages' links put before the folder's own files."""
     votes: Counter[str] = Counter()
@@ -99,10 +111,11 @@ def bases(
         if any(page.startswith(tuple(hosts)) for page in pages):
             return hosts, True
     # The pages may all stand in one folder, with their pictures beside that.
-    if len(below) < len(files):
+    beside = {file for file in files if not file.startswith(top)}
+    if any(link.lstrip("./") in beside for page in sample.values() for link in references(page)):
         top, below = "", set(files)
     sample = {path.removeprefix(top): page for path, page in sample.items()}
-    named, stated = _host_named(root.name, sample.values()), _stated_base(sample)
+    named, stated = _host_named(root.name, sample.values()), _stated_base(sample) or _linked_host(sample, below)
     if site and not (stated and site_of(stated) == site_of(site)) and site_of(named) != site_of(site):
         return {top: Scope.of(site).base_url(site)}, False
     if stated:

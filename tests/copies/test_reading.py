@@ -18,6 +18,7 @@ from dewdrop.errors import UsageError
 from dewdrop.model import no_progress
 from dewdrop.options.spider import SiteOptions
 from tests.copies.archives import SITE, packed, post, response
+from tests.support.site import links
 
 
 @pytest.fixture
@@ -193,11 +194,15 @@ def test_httrack_pages_come_back_as_they_were_sent(copy_of):
         ("", "", "http://given.invalid/"),
         ("", "https://old.test/a/", "https://old.test/a/"),
         ('<link rel="canonical" href="https://old.test/a/b/c.html">', "", "https://old.test/a/"),
+        (links(*(f"https://old.test/{x}" for x in ("index.html", "b/", "b/c.html"))), "", "https://old.test/"),
         ('<a href="/shelf/b/c.html">', "", "http://given.invalid/shelf/"),
     ],
 )
 def test_a_plain_folder_has_the_address_that_is_known(copy_of, page, site, start):
-    copy = copy_of({"index.html": "<html>Home", "b/c.html": f"<html>{page}", "b/index.html": "<html>B"}, site)
+    copy = copy_of(
+        {f"docs/{name}": f"<html>{page}" for name in ("index.html", "b/c.html", "b/index.html")} | {"README": "Hi"},
+        site,
+    )
     assert find_start(copy, next(iter(copy.index.sites())))[0] == start
     assert body(copy, start + "B/C.HTML?x=1") == f"<html>{page}"
     assert copy.captures(start + "b")[0].headers["location"] == start + "b/"

@@ -79,7 +79,7 @@ class UnlinkedSource(LinksAroundSearches):
         coverage, sites = LinkSource.coverage(self), self._index.sites()
         if damaged := self._index.damaged:
             what = "file of the copy is damaged" if len(damaged) == 1 else "files of the copy are damaged"
-            remedy = "If there is a sound copy, read that into this workspace too."
+            remedy = "If there is a sound one, put it in that place. Then run the same command again."
             coverage.gaps.append(Gap("damaged-copy", len(damaged), damaged[0], remedy, what))
         read = {*(site_of(crawl.url) for crawl in self.workspace.crawls.all()), *self.scope.hosts}
         least = max(OTHER_SITE_PAGES, OTHER_SITE_SHARE * sites.get(self.scope.site, 0))
