@@ -37,8 +37,9 @@ WAYS = {
     FoundBy.FOCUS: "Found by a focused crawl",
     FoundBy.SEMWEB: "Found as RDF",
     FoundBy.OAI: "Listed by OAI-PMH",
+    FoundBy.COPY: "In the copy, with no link to them",
 }
-HIDDEN = (FoundBy.SITEMAP, FoundBy.OAI, FoundBy.FORM, FoundBy.ROW)
+HIDDEN = (FoundBy.SITEMAP, FoundBy.OAI, FoundBy.FORM, FoundBy.ROW, FoundBy.COPY)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The `warc` format: what the servers sent, for web archives and their players."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from http.client import responses
 from importlib.metadata import version
@@ -13,13 +14,14 @@ from warcio.warcwriter import WARCWriter
 from dewdrop.escaping import one_line
 from dewdrop.export.withheld import Withheld
 from dewdrop.export.writer import Writer
+from dewdrop.model import CAPTURED
 from dewdrop.store.workspace import Workspace
 
 FILE = "crawl.warc.gz"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _NOT_MODIFIED = 304
 # Bodies are stored de-chunked and decompressed, and a session's cookies are nobody else's business.
-_DROPPED_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "set-cookie")
+_DROPPED_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "set-cookie", CAPTURED)
 
 
 class Capture(NamedTuple):
@@ -30,6 +32,13 @@ class Capture(NamedTuple):
     body: BinaryIO
     size: int
     method: str = "GET"
+
+
+def _sent_at(headers: dict[str, str], fetched: datetime) -> datetime:
+    """What was read from a copy keeps the date of its capture."""
+    with suppress(KeyError, ValueError):
+        return datetime.fromisoformat(headers[CAPTURED])
+    return fetched
 
 
 def _captures(workspace: Workspace) -> Iterator[Capture]:
@@ -43,12 +52,20 @@ def _captures(workspace: Workspace) -> Iterator[Capture]:
         body = b"" if is_redirect else workspace.pages.body(fetch.body) if fetch.body else None
         if fetch.status and body is not None and not withheld.is_quoted_in(fetch, body):
             url = fetch.url.partition("#")[0]
-            yield Capture(url, fetch.at, fetch.status, fetch.headers, BytesIO(body), len(body), fetch.method)
+            yield Capture(
+                url,
+                _sent_at(fetch.headers, fetch.at),
+                fetch.status,
+                fetch.headers,
+                BytesIO(body),
+                len(body),
+                fetch.method,
+            )
     for file in workspace.files.all():
         is_sent = not file.made_from  # The archive has the parts of a joined file, as the server sent them.
         if is_sent and not withheld.hides_file(file) and not ((page := workspace.pages.get(file.key)) and page.body):
             with (workspace.folder / file.path).open("rb") as data:
-                yield Capture(file.url, file.at, 200, file.headers, data, file.size)
+                yield Capture(file.url, _sent_at(file.headers, file.at), 200, file.headers, data, file.size)
 
 
 class WarcWriter(Writer):

@@ -29,6 +29,7 @@ FOUND_BY = {
     FoundBy.FOCUS: "by a focused crawl",
     FoundBy.SEMWEB: "as RDF",
     FoundBy.OAI: "through OAI-PMH",
+    FoundBy.COPY: "in the copy, with no link to them",
 }
 
 

@@ -38,6 +38,7 @@ REMEDIES = {
     Reason.REFUSED: "Ask the site's owner to let Dewdrop in. Then run the same command again.",
     Reason.LOGIN: "Dewdrop never signs in. Ask the site's owner to open these pages.",
     Reason.TERMS: "Read the terms and, if you agree, add --accept-terms.",
+    Reason.NOT_IN_COPY: "If another copy of the site has them, read that into this workspace too.",
     Reason.ROBOTS: _OWNER,
     Reason.NOFOLLOW: _OWNER,
     Reason.NEEDS_BROWSER: "Install Chromium, and add --refresh.",

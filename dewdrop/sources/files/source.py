@@ -20,7 +20,7 @@ from dewdrop.escaping import in_bytes
 from dewdrop.extract.assets import in_style_sheet
 from dewdrop.extract.media import named_type
 from dewdrop.extract.sniff import FileType, declared_type, kind_of
-from dewdrop.model import Coverage, Document, Page, Problem, QueuedRequest, Reason, RequestState, digest, now
+from dewdrop.model import CAPTURED, Coverage, Document, Page, Problem, QueuedRequest, Reason, RequestState, digest, now
 from dewdrop.sources.files import spool
 from dewdrop.sources.files.assembler import Assembler
 from dewdrop.sources.files.descriptors import MAX_DESCRIPTOR, Descriptor, may_be_text, read_descriptor
@@ -162,7 +162,9 @@ class FileSource(ScopedSource):
         media_type = (expected or named_type(url) or declared) if declared in _VAGUE else declared
         path, checksum, size = self.workspace.files.take(whole, media_type)
         kept: dict[str, str] = {
-            name: page.headers[name] for name in ("content-type", "etag", "last-modified") if name in page.headers
+            name: page.headers[name]
+            for name in ("content-type", "etag", "last-modified", CAPTURED)
+            if name in page.headers
         }
         return SavedFile(key=key, url=url, path=path, sha256=checksum, size=size, media_type=media_type, headers=kept)
 
