@@ -71,6 +71,13 @@ class Redactor:
             text = text if old in record.retitled_text else text.replace(old, record.title)
         return text
 
+    def title(self, text: str, url: str) -> str:
+        """What another page calls the page at an address, as it may be published. Empty if that is withheld."""
+        if self.hides(url):
+            return ""
+        number = self._workspace.records.number_of(key_of(url)) if url and self._corrected else None
+        return next((new for (corrected, _), new in self._corrected.items() if corrected == number), text)
+
     def label(self, record: Record, text: str, target: str = "") -> str:
         """A picture's description or the like, which is no part of the record's text."""
         said = " ".join(_words(text))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, field_validator
 
+from dewdrop.escaping import language_tag
 from dewdrop.options.base import CommaSeparated, Options
 from dewdrop.options.formats import FORMATS
 from dewdrop.urls import Scope, typed_address
@@ -34,6 +35,16 @@ class ExportOptions(Options):
     default_type: Literal["auto", "text", "image", "sound", "video", "3d"] = Field(
         "auto", description="For aggregators, the type of an item that states none. auto: by its files. Remembered."
     )
+    edition_language: str = Field(
+        "",
+        description="The language of the static website's own words, such as de. auto: the collection's. Remembered.",
+        json_schema_extra={"metavar": "CODE"},
+    )
+    translation: str = Field(
+        "",
+        description="A gettext .po file that gives the static website's own words in a language. Remembered.",
+        json_schema_extra={"metavar": "FILE"},
+    )
     smush: bool = Field(
         False, description="In nquads, merge what owl:sameAs or an inverse functional property equates."
     )
@@ -50,6 +61,15 @@ class ExportOptions(Options):
             return ""
         url = typed_address(value)
         return Scope.of(url).base_url(url)
+
+    @field_validator("edition_language")
+    @classmethod
+    def _language(cls, value: str) -> str:
+        if value.lower() in ("", "auto"):
+            return value.lower()
+        if not language_tag(value):
+            raise ValueError("it should be a language's code, such as de or pt-BR")
+        return language_tag(value)
 
     @field_validator("admin_email")
     @classmethod

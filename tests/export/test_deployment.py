@@ -22,6 +22,7 @@ TARGETS = {
     "escapes": "MS%2012%2F%3F%25.pdf?q=caf%C3%A9%20%26+%0A%251",
     "dollars": "a$1$uri/b?$0=$host&x=%241",
     "punctuation": "a;b,c'd(e)*!@~?x=?y;z",
+    "brackets": "find%5B1%5D?f%5Bmaker%5D%5B%5D=a%7Cb&q=%7Bx%7D",
     "東京の手紙": "tokyo",
     "письмо-à-हिन्दी": "letter",
     "long": "long?" + "x=%20&" * 300 + "end",
@@ -56,7 +57,7 @@ def test_friendly_urls_redirect_and_the_site_is_untouched(workspace, public, kin
     records = deploy(exported(workspace, "rdfa", base_url=base) / "rdfa", site)
     with serving(kind, public / "server", public / "root", records, port) as get:
         for record in workspace.catalogue.published():
-            for extra in ("", "?utm_source=mail"):
+            for extra in ("", "?utm_source=mail", "?f[]=a|{b}"):
                 status, headers, _ = get(urlsplit(record.friendly_url).path + extra)
                 assert (status, headers["Location"]) == (301, record.url)
         for name in own:
@@ -114,12 +115,16 @@ def test_every_old_address_leads_to_its_page_in_the_static_site(workspace, publi
         *(path for name, path in TARGETS.items() if name != "long" or kind != "nginx"),
         "Pages/A.html",
         "r.php?a=1",
+        "who?is=O'Hara%5C%5E",
     ]
     # Apache refuses an escaped slash before it reads any .htaccess file.
     paths = [path for path in paths if kind != "htaccess" or "%2F" not in path.partition("?")[0]]
     numbers = {path: store(workspace, SITE + path, text_document(path, "Words")) for path in paths}
     site = shutil.copytree(exported(workspace, "site", base_url="https://new.test/a%20b/") / "site", public / "site")
     (root := public / "root").mkdir()
+    for sent in ("find[1]?f[maker][]=a|b&q={x}", "find%5B1%5D?f[maker][]=a%7Cb&q={x}"):
+        numbers[sent] = numbers[TARGETS["brackets"]]
+    numbers["who?is=O%27Hara\\^"] = numbers[paths[-1]]
     with serving(kind, public / "work", root, site, free_port()) as get:
         for path, number in numbers.items():
             status, headers, _ = get(f"/{path}")

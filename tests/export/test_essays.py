@@ -1,11 +1,11 @@
 import pytest
 from lxml import html
 
+from dewdrop.analysis.items.files import own_files
+from dewdrop.analysis.template import SiteTemplate
 from dewdrop.export.description import Description, Publication
 from dewdrop.export.essays import Essays
-from dewdrop.jobs.analysis.analyse import analyse
-from dewdrop.model import Correction, RecordKind
-from dewdrop.options.analysis import AnalysisOptions
+from dewdrop.model import Analysis, Correction, RecordKind
 from dewdrop.store.curation import Curation
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import key_of
@@ -30,7 +30,14 @@ def essay(tmp_path_factory):
     with Workspace(tmp_path_factory.mktemp("essays") / "workspace", create=True) as workspace:
         items = {f"/items/show/{number}": item(number) for number in range(1, 9)}
         store_pages(workspace, {"/water": page("Water and the Valley", ESSAY), **items})
-        analyse(workspace, AnalysisOptions())
+        template, pages = SiteTemplate(), list(workspace.records.documents())
+        for stored in pages:
+            template.learn(stored.url, stored.document)
+        for stored in pages:
+            own, kind = template.clean(stored.url, stored.document), "item" if stored.number > 1 else "page"
+            files = own_files(stored.url, stored.document, own, lambda url: "")
+            analysis = Analysis(own.title, own.text, kind=RecordKind(kind), files=files)
+            workspace.records.put_analyses({stored.number: analysis})
 
         def written():
             description = Description(workspace.catalogue.some([1])[0], Publication(SITE))
@@ -40,7 +47,7 @@ def essay(tmp_path_factory):
             Curation(workspace).correct(workspace.records.number_of(key_of(SITE + path)), Correction(**changes))
 
         before = written()
-        correct("water", title="Mills of the Dale", kind=RecordKind.PAGE)
+        correct("water", title="Mills of the Dale")
         correct("items/show/1", title="Bridge at Easter")
         correct("items/show/2", withheld=True)
         return before, written()

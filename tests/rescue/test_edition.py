@@ -39,7 +39,7 @@ def test_a_reader_searches_browses_and_follows_an_essay_on_a_phone(rescued, serv
     expect(tab.locator("#hits b")).to_have_text([title_of(3)])
     check()
     tab.click("#hits a")
-    tab.wait_for_function("document.querySelector('.pictures img')?.naturalWidth")
+    tab.wait_for_function("document.querySelector('.stage img')?.naturalWidth")
     check()
     tab.click(f"dd a:text('{MAKERS[0]}')")
     expect(tab.locator(".cards li")).to_have_count(SIZE // 3)

@@ -1,6 +1,6 @@
 """Where each thing stands in the static site, and where each old address should lead."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from dewdrop.export.copying import name_for
 from dewdrop.model import Reason
@@ -9,7 +9,7 @@ from dewdrop.store.state import WORKSPACE
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import key_of
 
-ALL_ITEMS = "browse/items.html"
+HOME, ALL_ITEMS = "index.html", "browse/items.html"
 
 
 def page_of(number: int) -> str:
@@ -26,8 +26,9 @@ def new_home(workspace: Workspace) -> str:
 
 
 class OldAddresses:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._queries = workspace, ExportQueries(workspace.db)
+    def __init__(self, workspace: Workspace, series: Mapping[str, str]) -> None:
+        """`series` gives the page of each series, by the key of its old list."""
+        self._workspace, self._queries, self._series = workspace, ExportQueries(workspace.db), series
         self.numbers = self._queries.page_numbers()
         self._pages: dict[int, int] = {}
         """By the start of an address's key, which takes less room than the whole. 0 stands for a list."""
@@ -46,16 +47,24 @@ class OldAddresses:
         """Empty unless the address is a published record's."""
         return page_of(number) if url and (number := self._pages.get(self._short(url))) else ""
 
+    def new_page(self, url: str) -> str:
+        """Of a record, a series or another list."""
+        other = self._series.get(key_of(url), ALL_ITEMS if self._short(url) in self._pages else "")
+        return self.record_page(url) or other
+
     def all(self) -> Iterator[tuple[str, str]]:
         """Each old address with its new page."""
         workspace = self._workspace
         for url in (address.url for address in self._queries.addresses()):
-            if (number := self._pages.get(self._short(url))) is not None:
-                yield url, page_of(number) if number else ALL_ITEMS
+            if page := self.new_page(url):
+                yield url, page
         for url, _ in workspace.queue.redirected_addresses():
             if page := self.record_page(url):
                 yield url, page
         for request, _, problem in workspace.queue.entries(reasons=(Reason.COPY, Reason.LISTING)):
             is_copy = problem and problem.reason == Reason.COPY
             if request.method == "GET" and request.label == "page":
-                yield request.url, (is_copy and self.record_page(request.parent)) or ALL_ITEMS
+                yield (
+                    request.url,
+                    (is_copy and self.record_page(request.parent)) or self._series.get(key_of(request.url), ALL_ITEMS),
+                )

@@ -4,22 +4,47 @@ import json
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import regex
+from msgspec import to_builtins
 
 from dewdrop.analysis.languages import UNSPACED
 
 SHARDS, CARDS_A_FILE = 512, 100
 HELD = 500_000  # Entries in memory before they are put aside on disk.
 MAX_WORD = 40
-# search.js must cut and fold words in the same way.
+# search.js must cut and fold words in the same way. It is given `folds()`.
 _WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{N}}]--[{UNSPACED}]]+", regex.V1)
 _MARKS = regex.compile(r"\p{M}+")
+_STROKED = regex.compile(r"LATIN SMALL LETTER (?:DOTLESS |BARRED )?([A-Z])(?: WITH .*| BAR)?")
+_LATIN = range(0x80, 0x2B0)
+_ALIKE = {"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "ŋ": "n", "ə": "e", "ς": "σ"}
+_ALIKE |= dict(zip("ىیةکٱךםןףץ", "ييهكاכמנפצ", strict=True)) | dict.fromkeys("ـʻʼʾʿ\u00ad\u200c\u200d", "")
+_ALIKE |= {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)}
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "đ": "dj"})
+"""As people type these where the keyboard lacks them."""
+
+
+@cache
+def folds() -> dict[str, str]:
+    """What readers take each letter for that Unicode does not take apart, such as ł and ß."""
+    whole = (letter for letter in map(chr, _LATIN) if not unicodedata.decomposition(letter))
+    return {one: m[1].lower() for one in whole if (m := _STROKED.fullmatch(unicodedata.name(one, "")))} | _ALIKE
+
+
+@cache
+def _table() -> dict[int, str]:
+    return str.maketrans(folds())
 
 
 def words_of(text: str) -> set[str]:
-    plain = text.lower() if text.isascii() else _MARKS.sub("", unicodedata.normalize("NFKD", text).lower())
+    plain = text.lower()
+    if not plain.isascii():
+        spelt = unicodedata.normalize("NFC", plain).translate(_SPELT_OUT)
+        both = text if spelt == plain else f"{text} {spelt}"
+        plain = _MARKS.sub("", unicodedata.normalize("NFKD", both).lower()).translate(_table())
     return {word[:MAX_WORD] for word in _WORD.findall(plain)}
 
 
@@ -35,9 +60,9 @@ class SearchIndex:
         self._cards: list[object] = []
         folder.mkdir()
 
-    def add(self, card: object, title: str, texts: Iterable[str]) -> None:
+    def add(self, card: object, title: str, other_words: Iterable[str]) -> None:
         in_title = words_of(title)
-        words = in_title.union(*map(words_of, texts))
+        words = in_title.union(other_words)
         for word in words:
             # The last bit says whether the word is in the title.
             self._waiting[word].append(2 * self._count + (word in in_title))
@@ -49,7 +74,8 @@ class SearchIndex:
             self._put_aside()
 
     def _script(self, name: str, data: object) -> None:
-        (self._folder / f"{name}.js").write_bytes(f'found("{name}",{json.dumps(data, separators=(",", ":"))})'.encode())
+        written = json.dumps(data, default=to_builtins, separators=(",", ":"))
+        (self._folder / f"{name}.js").write_bytes(f'found("{name}",{written})'.encode())
 
     def _write_cards(self) -> None:
         if self._cards:

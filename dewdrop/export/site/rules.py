@@ -2,8 +2,9 @@
 
 import re
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from dewdrop.export.redirects import MAX_MAP_LINE, MAX_NGINX_BUCKET, NGINX_HASH_SIZE
 from dewdrop.export.writer import render
@@ -11,6 +12,32 @@ from dewdrop.model import digest
 from dewdrop.urls import site_of
 
 MAX_NGINX_KEY = 1000  # nginx reads no word of more than 4 kB, and escaping may treble it.
+
+_EITHER_WAY = ("[]", "|", "{}", "^", "`", "\\", "'")  # A browser sends these as the link has them, or by its own rule.
+MAX_CHOICES = 5  # Each doubles an address's rules. With more, all are taken to be written alike.
+
+
+def spellings(target: str) -> list[str]:
+    """A path and query as Dewdrop keeps it, and then as browsers may send it."""
+
+    def ways(part: str, groups: tuple[str, ...]) -> list[str]:
+        found = [part]
+        for group in groups:
+            plain = escaped = found
+            for sign in group:
+                plain = [one.replace(quote(sign), sign).replace(quote(sign).lower(), sign) for one in plain]
+                escaped = [one.replace(sign, quote(sign)) for one in escaped]
+            found = list(dict.fromkeys([*found, *plain, *escaped]))
+        return found
+
+    path, mark, query = target.partition("?")
+    if "%" not in target and "'" not in query:
+        return [target]
+    in_path, in_query = ("[]", "|", "^"), _EITHER_WAY
+    paths, queries = ways(path, in_path), ways(query, in_query)
+    if len(paths) * len(queries) > 2**MAX_CHOICES:
+        paths, queries = ways(path, ("".join(in_path),)), ways(query, ("".join(in_query[:-1]), "'"))
+    return [mark.join(parts) for parts in product(paths, queries)]
 
 
 def _pattern(target: str) -> str:
@@ -37,15 +64,13 @@ class OldSiteRules:
 
     def add(self, url: str, page: str) -> None:
         """Call it once the site's files are all written."""
-        parts, address = urlsplit(url), self._new_url + page
-        old = parts.path + (f"?{parts.query}" if parts.query else "")
-        if (
-            site_of(url) != self._old_site
-            or parts.fragment
-            or hash(old) in self._seen
-            or self._is_taken(parts.path, parts.query)
-        ):
-            return
+        parts = urlsplit(url)
+        if site_of(url) == self._old_site and not parts.fragment and not self._is_taken(parts.path, parts.query):
+            for old in spellings(parts.path + (f"?{parts.query}" if parts.query else "")):
+                if hash(old) not in self._seen:
+                    self._write(old, self._new_url + page)
+
+    def _write(self, old: str, address: str) -> None:
         has_twin = hash((old.lower(),)) in self._seen
         self._seen |= {hash(old), hash((old.lower(),))}
         literal = address.replace("%", r"\%")
@@ -57,7 +82,8 @@ class OldSiteRules:
             self._map.write(line)
         if len(old) <= MAX_NGINX_KEY:
             # nginx compares keys in any letter case, so the second of two such has a pattern, in a map that goes first.
-            file, key = (self._exact, f"~^{_pattern(old)}$") if has_twin else (self._nginx, old)
+            is_pattern = has_twin or "\\" in old
+            file, key = (self._exact, f"~^{_pattern(old)}$") if is_pattern else (self._nginx, old)
             file.write(f'"{key}" "{address}";\n')
             self._longest = max(self._longest, len(old))
 

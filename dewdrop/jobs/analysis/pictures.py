@@ -5,7 +5,6 @@ import tempfile
 from pathlib import Path
 
 from msgspec import structs
-from PIL import Image, ImageOps
 
 from dewdrop.errors import DewdropError
 from dewdrop.extract import ocr, programs
@@ -45,12 +44,12 @@ def read_pictures(workspace: Workspace, progress: Progress) -> None:
 
 
 def _text_in(tesseract: ocr.Tesseract, path: Path, url: str) -> str:
+    from dewdrop.extract import rasters
+
     try:
-        with Image.open(path) as picture:
-            picture.thumbnail((MAX_SIDE, MAX_SIDE))
-            found = tesseract.read(ImageOps.exif_transpose(picture), DPI)
-    except (OSError, ValueError, Image.DecompressionBombError, programs.ProgramFailed) as error:
+        pages = [tesseract.read(rasters.in_grey(path, one.page, MAX_SIDE), DPI) for one in rasters.frames(path)]
+    except (rasters.UnreadablePicture, programs.ProgramFailed) as error:
         logger.warning("The picture %s could not be read: %s.", url, error)
         return ""
-    is_text = found.confidence >= ocr.GOOD and found.letters >= ocr.MIN_LETTERS
-    return "\n".join(paragraphs(mend(mark_breaks(found.text)))) if is_text else ""
+    texts = (found.text for found in pages if found.confidence >= ocr.GOOD and found.letters >= ocr.MIN_LETTERS)
+    return "\n".join(paragraphs(mend(mark_breaks("\n\n".join(texts)))))

@@ -2,6 +2,7 @@
 const SHARDS = 512, CARDS_A_FILE = 100, MAX_WORD = 40, AT_ONCE = 24;
 const UNSPACED = "Han Hiragana Katakana Thai Lao Khmer Myanmar".split(" ").map(name => `\\p{sc=${name}}`).join("");
 const WORD = new RegExp(`[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{N}])+`, "gu");
+const [count, hits, more] = ["count", "hits", "more"].map(id => document.getElementById(id));
 const loading = new Map(), waiting = new Map();
 
 // Each file of the index is a script that calls this, since a page opened from disk may not fetch anything.
@@ -37,15 +38,16 @@ function element(tag, properties, ...children) {
 async function card(number) {
   const [page, title, byline, picture] = (await load("c" + Math.floor(number / CARDS_A_FILE)))[number % CARDS_A_FILE];
   const frame = element("span", {className: "frame"}, picture ? element("img", {src: picture, alt: ""}) : "");
-  return element("li", {}, element("a", {href: page}, frame, element("b", {dir: "auto"}, title)), element("small", {}, byline));
+  return element("li", {}, element("a", {href: page}, frame, element("b", {dir: "auto"}, title)), element("small", {dir: "auto"}, byline));
 }
 
 async function search() {
   const typed = new URLSearchParams(location.search).get("q") ?? "";
-  const [count, hits, more] = ["count", "hits", "more"].map(id => document.getElementById(id));
   document.querySelector("[name=q]").value = typed;
-  const words = typed.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").match(WORD) ?? [];
-  if (!words.length) return count.textContent = "Type some words in the box above.";
+  const folds = JSON.parse(count.dataset.folds);
+  const plain = typed.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(/./gu, letter => folds[letter] ?? letter);
+  const words = plain.match(WORD) ?? [];
+  if (!words.length) return count.textContent = count.dataset.empty;
   const [first, ...others] = await Promise.all(words.slice(0, 20).map(word => scores([...word].slice(0, MAX_WORD).join(""))));
   const ranked = [...first].filter(([number]) => others.every(other => other.has(number)))
     .map(([number, score]) => [number, others.reduce((sum, other) => sum + other.get(number), score)])
@@ -57,7 +59,8 @@ async function search() {
     more.hidden = !ranked.length;
   };
   await more.onclick();
-  count.textContent = `${total.toLocaleString("en")} found for “${typed}”`;
+  count.textContent = count.dataset.found.replace("{count}", total.toLocaleString(document.documentElement.lang))
+    .replace("{words}", () => `\u2068${typed}\u2069`);
 }
 
-search().catch(() => document.getElementById("count").textContent = "The search index could not be loaded.");
+search().catch(() => count.textContent = count.dataset.failed);

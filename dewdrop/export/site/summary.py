@@ -1,0 +1,54 @@
+"""All that the site's lists, search and redirects need of a record, once its own files are written."""
+
+from collections.abc import Iterator
+from typing import IO
+
+from msgspec import Struct, msgpack
+
+_LENGTH_BYTES = 4
+
+
+class Card(Struct, array_like=True):
+    page: str
+    title: str
+    byline: str = ""
+    picture: str = ""
+    language: str = ""
+
+
+class Summary(Struct, omit_defaults=True):
+    number: int
+    card: Card
+    is_item: bool
+    is_indexable: bool
+    headings: list[tuple[str, str]] = []
+    """Each facet and value under which it is listed."""
+    words: str = ""
+    """Those that find it, folded, with spaces between."""
+    files: dict[str, str] = {}
+    """By address in the site, the path in the file store of each file that its page needs."""
+    checksums: list[str] = []
+    moved: list[tuple[str, str]] = []
+    """Old addresses, each with its new one."""
+    unsaved: int = 0
+    introduction: str = ""
+
+
+class Summaries:
+    """They wait in a file, so that memory does not grow with the collection's text."""
+
+    def __init__(self, scratch: IO[bytes]) -> None:
+        self._scratch, self._end = scratch, 0
+        self._places: dict[int, int] = {}
+
+    def put(self, summary: Summary) -> None:
+        packed = msgpack.encode(summary)
+        self._places[summary.number] = self._scratch.seek(self._end)
+        self._end += self._scratch.write(len(packed).to_bytes(_LENGTH_BYTES) + packed)
+
+    def __getitem__(self, number: int) -> Summary:
+        self._scratch.seek(self._places[number])
+        return msgpack.decode(self._scratch.read(int.from_bytes(self._scratch.read(_LENGTH_BYTES))), type=Summary)
+
+    def __iter__(self) -> Iterator[Summary]:
+        return (self[number] for number in sorted(self._places))
