@@ -27,7 +27,7 @@ def _merit(entry: CopyEntry) -> tuple[bool, bool, bool, bool, bool, str]:
     return is_good, entry.is_whole, entry.status < 400, is_missing, entry.offset is not None, entry.captured
 
 
-class Copy:
+class SiteCopy:
     def __init__(self, index: CopyIndex, roots: Collection[Path]) -> None:
         self.index, self.roots = index, roots
         self.scope: Scope | None = None

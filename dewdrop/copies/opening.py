@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from dewdrop.copies.copy import Copy
+from dewdrop.copies.copy import SiteCopy
 from dewdrop.copies.indexing import open_index
 from dewdrop.copies.start import find_start
 from dewdrop.errors import UsageError
@@ -41,7 +41,7 @@ def _named(sites: dict[str, int]) -> str:
     return ", ".join(names[:SITES_NAMED]) + (" and others" if names[SITES_NAMED:] else "")
 
 
-def _start(copy: Copy, workspace: Workspace, options: SiteOptions) -> str:
+def _start(copy: SiteCopy, workspace: Workspace, options: SiteOptions) -> str:
     """Empty to go on with the sites that the workspace has."""
     given = options.copy_path
     address = options.site or (typed_address(options.url) if options.url and not given else "")
@@ -63,10 +63,10 @@ def _start(copy: Copy, workspace: Workspace, options: SiteOptions) -> str:
     return url
 
 
-def open_copy(workspace: Workspace, options: SiteOptions, progress: Progress) -> tuple[Copy, SiteOptions]:
+def open_copy(workspace: Workspace, options: SiteOptions, progress: Progress) -> tuple[SiteCopy, SiteOptions]:
     """Also the options as they hold for a copy, with its start page as their address."""
     copies = _copies(workspace, options)
-    copy = Copy(open_index(copies, workspace.folder / FOLDER, progress), copies.keys())
+    copy = SiteCopy(open_index(copies, workspace.folder / FOLDER, progress), copies.keys())
     url = _start(copy, workspace, options)
     workspace.state.put(*COPIES, {str(path): site for path, site in copies.items()})
     for name in copy.index.damaged:

@@ -4,14 +4,14 @@ import posixpath
 import re
 from urllib.parse import unquote, urlsplit
 
-from dewdrop.copies.copy import Copy
+from dewdrop.copies.copy import SiteCopy
 from dewdrop.copies.indexing import is_page
 from dewdrop.urls import Scope
 
 _FRONT_PAGE = re.compile(r"/(?:(?:index|default|home)\.\w+)?$", re.I)
 
 
-def find_start(copy: Copy, site: str, address: str = "") -> tuple[str, Scope] | None:
+def find_start(copy: SiteCopy, site: str, address: str = "") -> tuple[str, Scope] | None:
     """The page nearest to the top, and the folder that holds all the site's texts. An `address` narrows both."""
     if address and any(entry.status < 400 for entry in copy.captures(address)):
         return address, Scope.of(address)

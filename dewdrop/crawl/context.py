@@ -25,7 +25,7 @@ from dewdrop.store.workspace import Workspace
 from dewdrop.workers import Workers, cores
 
 if TYPE_CHECKING:
-    from dewdrop.copies.copy import Copy
+    from dewdrop.copies.copy import SiteCopy
     from dewdrop.jobs.analysis.enrich import Enricher
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ class CrawlContext:
         self.busy = ExitStack()
         """What is to be ended before analysis takes over the machine."""
         self.enricher: Enricher | None = None
-        self.copy: Copy | None = None
+        self.copy: SiteCopy | None = None
         """What answers in place of the network, if the site is read from a copy."""
         with ExitStack() as held:
             workspace = Workspace(options.folder(), create=options.creates_workspace(), database=options.database)

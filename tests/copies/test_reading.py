@@ -10,7 +10,7 @@ import brotli
 import pytest
 
 from dewdrop.copies import packing
-from dewdrop.copies.copy import Copy
+from dewdrop.copies.copy import SiteCopy
 from dewdrop.copies.indexing import open_index
 from dewdrop.copies.start import find_start
 from dewdrop.copies.wget import targets_of
@@ -28,7 +28,7 @@ def copy_of(tmp_path):
         for name, data in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(data.encode() if isinstance(data, str) else data)
-        return Copy(open_index({root: site}, tmp_path / "index", no_progress), [root])
+        return SiteCopy(open_index({root: site}, tmp_path / "index", no_progress), [root])
 
     return make
 

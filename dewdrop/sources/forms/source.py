@@ -223,9 +223,8 @@ class FormSource(HitSource):
         search = self.forms.search_of(self._entry)
         problem, status = self._failure or (Problem(Reason.OUT_OF_SCOPE), 0)
         if problem.reason == Reason.NOT_IN_COPY:
-            search.shortfall = NOT_CAPTURED
             self._misses += 1
-            search.trouble = NOT_CAPTURED if self._misses >= MAX_MISSES else ""
+            search.trouble, search.shortfall = (NOT_CAPTURED, "") if self._misses >= MAX_MISSES else ("", NOT_CAPTURED)
             search.unanswered(self._step, str(problem), is_failure=False)
         elif problem.reason in (Reason.ROBOTS, Reason.ROBOTS_UNAVAILABLE) and self._step.purpose != Purpose.TURN:
             search.trouble = f"its results are {Reason.ROBOTS.explanation}"
@@ -338,7 +337,7 @@ class FormSource(HitSource):
             result.state = RequestState.SKIPPED  # The tab's own requests have been logged, and this was not one.
         listing = await self._read_listing(entry, step, page, document)
         self._step = self._failure = None
-        self._misses = 0
+        self._misses = self._misses if step.purpose == Purpose.FORM else 0
         self.forms.mark_changed(entry)
         if not listing:
             self._distrust_api(entry)
