@@ -11,6 +11,7 @@ from dewdrop import urls
 from dewdrop.analysis.template import Cleaned, file_feature, tag_feature
 from dewdrop.extract.boilerplate import position_of
 from dewdrop.extract.media import caption_type, is_document, is_shown, named_type, picture_name
+from dewdrop.extract.tiles import descriptor_of
 from dewdrop.model import Document, FileRole, Media, RecordFile
 
 MANY_PAGES = 5  # One item may be shown on a few pages. What more have is a logo, an icon or the site's guide.
@@ -67,7 +68,8 @@ def own_media(
     if pictures is not None:
         first = {media.url: media for media in reversed(document.media) if media.tag == "img"}
         played = [media for media in content_media(document, cleaned) if media.tag not in ("img", "player")]
-        return [*played, *(first.get(picture) or Media(picture) for picture in pictures)]
+        whole = (picture for picture in pictures if picture in first or not descriptor_of(picture))
+        return [*played, *(first.get(picture) or Media(picture) for picture in whole)]
     # A picture that leads to a page counts only if there is no other, and that page is no sibling.
     shown = [media for media in content_media(document, cleaned) if not _NEIGHBOURS.search(media.place[-120:])]
     shown = [media for media in shown if media.tag != "player"]
@@ -130,7 +132,11 @@ def linked_files(url: str, document: Document, cleaned: Cleaned, type_of: TypeOf
         kind = type_of(target) or named_type(target)
         is_file = link.tag != "link" and (is_shown(kind) or is_document(kind))
         is_file = is_file and not urls.split(target).path.endswith(".swf")
-        if is_file and not _is_common(file_feature(link.url), cleaned):
+        if (
+            is_file
+            and not (link.tag == "img" and descriptor_of(target, may_be_detail=True))
+            and not _is_common(file_feature(link.url), cleaned)
+        ):
             found[target] = _file(target, kind)
     foreign = {target for target in found if urls.site_of(target) != urls.site_of(url)}
     files = [file for file in found.values() if len(foreign) <= MAX_FOREIGN or file.url not in foreign]
