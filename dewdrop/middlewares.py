@@ -85,7 +85,8 @@ class EndlessBodies(Component):
         if allowance := request.meta.get("allowance"):
             room, deadline = request.meta["allowance"] = (allowance[0] - len(data), allowance[1])
             if room < 0 or monotonic() > deadline:
-                self._give_up(request, Problem(Reason.TOO_LARGE, "the page did not end"))
+                reason = Reason.TOO_LARGE if room < 0 else Reason.TIMEOUT
+                self._give_up(request, Problem(reason, "the page did not end"))
 
     def _give_up(self, request: Request, problem: Problem) -> None:
         request.meta["given_up"] = problem

@@ -486,6 +486,8 @@ class Correction(Struct, omit_defaults=True):
     """It stands for its group of duplicates."""
     keeps_address: bool = False
     """Its friendly address stays, though that spells out what has been corrected."""
+    labels: dict[str, list[str]] = {}
+    """By column of `values`, the site's labels that it replaced. It follows them when they are mapped anew."""
 
 
 class Hold(StrEnum):
@@ -555,7 +557,9 @@ class Record(Struct, kw_only=True):
     former_url: str = ""
     """Its friendly URL before a correction, if that may still be published."""
     retitled_text: str = ""
-    """`text` with a curator's title in place of the site's, if that differs."""
+    """`text` with a curator's title and values in place of the site's, if that differs."""
+    omits_withheld: bool = False
+    """A withheld record's title has been left out of it."""
     retracted: list[str] = []
     """The title and names that a curator has taken back. Nothing derived may repeat them, so no format holds this."""
 

@@ -238,4 +238,4 @@ class SourceRun:
             put_coverage(self._workspace, source.name, coverage)
             crawl.message = source.failure or crawl.message
             self._workspace.crawls.put(crawl)
-        Curation(self._workspace).reconcile()
+        Curation(self._workspace).follow_items()

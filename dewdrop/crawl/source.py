@@ -312,5 +312,9 @@ class Source:
             new_records=new_records,
             triples=result.triples,
         )
+        if body and request.body:
+            posted = to_scrapy(request, [])
+            fetch.sent = self.workspace.pages.keep_body(posted.body)
+            fetch.sent_type = (posted.headers.get("Content-Type") or b"").decode("latin-1")
         self.workspace.pages.log(fetch)
         logger.debug("%s %s %s %s", fetch.status or "---", request.method, request.url, problem or "")

@@ -5,8 +5,8 @@ from importlib.metadata import version
 
 from dewdrop.export.copying import name_for, other_files, saved_files
 from dewdrop.export.description import Description
+from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.export.jsonl import described_line
-from dewdrop.export.writer import Writer
 from dewdrop.model import now
 from dewdrop.store.completeness import completeness
 from dewdrop.store.files import sha256_of
@@ -14,7 +14,14 @@ from dewdrop.store.files import sha256_of
 MANIFEST = "manifest-sha256.txt"
 
 
-class BagWriter(Writer):
+Listed = tuple[str, str, int]
+"""A file's path, checksum and size."""
+
+
+class BagWriter(IncrementalWriter[list[Listed]]):
+    summary_type = list[Listed]
+    vouches_for_files = True
+
     def start(self) -> None:
         (self.folder / "data").mkdir()
         self._manifest = self.open_text(MANIFEST)
@@ -24,21 +31,23 @@ class BagWriter(Writer):
     def _list(self, path: str, checksum: str, size: int) -> None:
         self._manifest.write(f"{checksum}  {path}\n")
         self._count, self._bytes = self._count + 1, self._bytes + size
+        self._taken.add(checksum)
 
-    def add(self, description: Description) -> None:
-        record = description.record
-        (self.folder / (folder := f"data/records/{record.number}")).mkdir(parents=True)
-        written = {
-            "record.json": described_line(description),
-            "text.txt": f"{description.text}\n".encode(),
-        }
+    def write(self, description: Description) -> list[Listed]:
+        record, listed = description.record, []
+        folder = f"data/records/{record.number}"
+        written = {"record.json": described_line(description), "text.txt": f"{description.text}\n".encode()}
         for name, data in written.items():
-            (self.folder / folder / name).write_bytes(data)
-            self._list(f"{folder}/{name}", sha256(data).hexdigest(), len(data))
+            self.path(f"{folder}/{name}").write_bytes(data)
+            listed.append((f"{folder}/{name}", sha256(data).hexdigest(), len(data)))
         for name, file in [] if record.part_of else saved_files(record, with_thumbnail=True):
             self.place(file.path, f"{folder}/{name}")
-            self._list(f"{folder}/{name}", file.sha256, file.size or 0)
-            self._taken.add(file.sha256)
+            listed.append((f"{folder}/{name}", file.sha256, file.size or 0))
+        return listed
+
+    def take(self, number: int, summary: list[Listed]) -> None:
+        for listed in summary:
+            self._list(*listed)
 
     def finish(self) -> None:
         for file in other_files(self.job.workspace, self._taken):

@@ -1,17 +1,24 @@
 """Puts saved files into an export, under names that are legal and distinct on every system."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
+from os.path import samestat
 from pathlib import Path, PurePosixPath
+from time import time_ns
 from urllib.parse import unquote, urlsplit
 
 from slugify import slugify
 
 from dewdrop.export.withheld import Withheld
 from dewdrop.model import FileRole, Record, RecordFile
-from dewdrop.store.files import SavedFile
+from dewdrop.store.files import DAMAGED, FOLDER, SavedFile, sha256_of
 from dewdrop.store.workspace import Workspace
+
+_STORED = re.compile(rf"{FOLDER}/\w\w/([0-9a-f]{{64}})\.\w+")
+"""The path of a saved file, which names its checksum."""
 
 
 def name_for(prefix: object, url: str, path: str) -> str:
@@ -40,12 +47,59 @@ def other_files(workspace: Workspace, taken: set[str]) -> Iterator[SavedFile]:
             yield file
 
 
-def place(source: Path, target: Path) -> None:
-    """As a hard link where the disk allows, which takes no more room."""
-    target.parent.mkdir(parents=True, exist_ok=True)
+class Copier:
+    """An export holds copies, so that nothing done to it can reach a saved file."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        known = workspace.files.among(workspace.state.get(*DAMAGED, []))
+        self.damaged = {file.path for file in known.values()}
+        """The paths of the saved files that have failed a check, in this export or before it."""
+
+    def copy(self, saved_path: str, target: Path, earlier: Path) -> bool:
+        """`earlier` is the last export's copy, which serves again if it is untouched."""
+        source = self._workspace.folder / saved_path
+        if target.exists():
+            return True
+        if saved_path not in self.damaged and _is_copy(earlier, source):
+            with suppress(OSError):
+                os.link(earlier, target)
+                return True
+        checksum = match[1] if (match := _STORED.fullmatch(saved_path)) else ""
+        # The last export may hold the only good copy.
+        for origin in filter(Path.is_file, (source, earlier)):
+            shutil.copyfile(origin, target)
+            if not checksum or sha256_of(target) == checksum:
+                os.utime(target, ns=(time_ns(), origin.stat().st_mtime_ns))
+                self._note(saved_path, is_whole=origin is source)
+                return True
+        target.unlink(missing_ok=True)
+        self._note(saved_path, is_whole=False)
+        return False
+
+    def is_whole(self, file: SavedFile) -> bool:
+        path = self._workspace.folder / file.path
+        self._note(file.path, is_whole := path.is_file() and sha256_of(path) == file.sha256)
+        return is_whole
+
+    def _note(self, saved_path: str, is_whole: bool) -> None:
+        if is_whole:
+            self.damaged.discard(saved_path)
+        elif _STORED.fullmatch(saved_path):
+            self.damaged.add(saved_path)
+
+    def store_damage(self) -> None:
+        """It is a gap until the file is mended."""
+        files, state = self._workspace.files, self._workspace.state
+        keys = [file.key for file in files.all() if file.path in self.damaged] if self.damaged else []
+        if keys != state.get(*DAMAGED, []):
+            state.put(*DAMAGED, keys)
+
+
+def _is_copy(earlier: Path, source: Path) -> bool:
+    """Earlier releases made hard links, which are no copies."""
     try:
-        os.link(source, target)
-    except FileExistsError:
-        pass
+        ours, theirs = earlier.stat(), source.stat()
     except OSError:
-        shutil.copyfile(source, target)
+        return False
+    return (ours.st_size, ours.st_mtime_ns) == (theirs.st_size, theirs.st_mtime_ns) and not samestat(ours, theirs)

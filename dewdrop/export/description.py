@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from dewdrop.escaping import language_tag, one_line, paragraphs, web_address
@@ -13,7 +14,7 @@ from dewdrop.metadata import fields as f
 from dewdrop.metadata.facts import own_facts
 from dewdrop.metadata.fields import Fact, Field, ValueType
 from dewdrop.metadata.rights import RIGHTS_TERMS, licence_of, mapped_by_letters, standard_rights
-from dewdrop.model import Record, StatedField
+from dewdrop.model import Record, StatedField, digest
 from dewdrop.store.state import WORKSPACE
 from dewdrop.store.workspace import Workspace
 
@@ -73,6 +74,10 @@ class Description:
         self.title = one_line(record.title) or file_name or f"Record {record.number}"
         self.friendly_title = one_line(record.friendly_title) or self.title
         self.schema_type = "WebPage" if "html" in record.media_type else "DigitalDocument"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(msgpack.encode(self.record))
 
     @cached_property
     def _own(self) -> list[Fact]:

@@ -1,13 +1,17 @@
 """The formats that are deployed on a website: a page for each record, an index, sitemaps and redirects."""
 
 from collections import deque
+from datetime import datetime
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from dewdrop.escaping import web_address
 from dewdrop.export.description import Description
+from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.export.redirects import Redirects
 from dewdrop.export.sitemaps import Originals, Sitemap
-from dewdrop.export.writer import Writer, render, resource
+from dewdrop.export.writer import render, resource
 from dewdrop.metadata import fields as f
 from dewdrop.options.formats import PAGE_SUFFIXES
 
@@ -23,12 +27,33 @@ class IndexEntry(NamedTuple):
     summary: str
 
 
+class Discovered(Struct, array_like=True):
+    """What the index, the sitemaps and the redirects need of one record."""
+
+    entry: IndexEntry
+    address: str
+    changed: datetime | None
+    """None if it may not be indexed."""
+    is_original: bool
+    """Its address is a page of the site's own."""
+    friendly_urls: list[str]
+
+
 def index_file(page: int) -> str:
     return "index.html" if page == 1 else f"index-{page}.html"
 
 
-class DiscoveryWriter(Writer):
+def _index_entry(file: str, description: Description) -> IndexEntry:
+    creators = description.of(f.CREATOR, f.CORPORATE_CREATOR)[:BYLINE_CREATORS]
+    summaries = [] if description.record.robots else description.of(f.DESCRIPTION, f.EXCERPT)[:1]
+    byline = " · ".join(fact.value for fact in creators + description.of(f.ISSUED, f.CREATED, f.LOOSE_DATE)[:1])
+    return IndexEntry(file, description.title, description.language, byline, "".join(one.value for one in summaries))
+
+
+class DiscoveryWriter(IncrementalWriter[Discovered]):
     """The base of those formats. A subclass says how one record's page is written."""
+
+    summary_type = Discovered
 
     def start(self) -> None:
         base_url = self.publication.base_url
@@ -37,47 +62,47 @@ class DiscoveryWriter(Writer):
         self._redirects: Redirects | None = None
         self._entries: list[IndexEntry] = []
         self.index_page = 1
-        left_out = self.job.workspace.catalogue.left_out()
-        self._retired = deque(
-            (one.number, one.friendly_url, web_address(one.url)) for one in left_out if one.friendly_url
-        )
+        """The part of the index that will list the next record."""
+        left_out = self.job.workspace.catalogue.retired()
+        self._retired = deque((one.number, one.friendly_url, web_address(one.url)) for one in left_out)
 
     def page(self, description: Description, page_url: str) -> bytes:
         raise NotImplementedError
 
-    def add(self, description: Description) -> None:
-        record, base_url = description.record, self.publication.base_url
+    def write(self, description: Description) -> Discovered:
+        record = description.record
         file = f"{record.number}.{PAGE_SUFFIXES[self.folder.name]}"
-        page_url = f"{base_url}{self.folder.name}/{file}"
-        address = description.address(page_url)
-        self._list(file, description)
-        # A page links to its part of the index, which an earlier record's going can change.
-        link = f'<a href="{index_file(self.index_page)}">' if file.endswith("html") else ""
-        if not self.keep(description, file, link.encode()):
-            (self.folder / file).write_bytes(self.page(description, page_url))
-        if description.is_indexable:
-            self._sitemap.add(address, record.changed)
-        if description.is_indexable and not description.is_row and not record.media_type.endswith("oai_dc"):
-            self._originals.add(address)
-        while self._retired and self._retired[0][0] < record.number:
+        page_url = f"{self.publication.base_url}{self.folder.name}/{file}"
+        self.path(file).write_bytes(self.page(description, page_url))
+        return Discovered(
+            _index_entry(file, description),
+            description.address(page_url),
+            record.changed if description.is_indexable else None,
+            not description.is_row and not record.media_type.endswith("oai_dc"),
+            list(filter(None, (record.friendly_url, record.former_url))),
+        )
+
+    def surroundings(self, number: int, summary: Discovered) -> str:
+        """A page links to its part of the index, which an earlier record's going can change."""
+        return str(self.index_page)
+
+    def take(self, number: int, summary: Discovered) -> None:
+        self._entries.append(summary.entry)
+        if len(self._entries) == INDEX_PAGE_SIZE:
+            self._write_index()
+            self._entries, self.index_page = [], self.index_page + 1
+        if summary.changed:
+            self._sitemap.add(summary.address, summary.changed)
+        if summary.changed and summary.is_original:
+            self._originals.add(summary.address)
+        while self._retired and self._retired[0][0] < number:
             self._redirect(*self._retired.popleft())
-        for url in filter(None, (record.friendly_url, record.former_url)):
-            self._redirect(record.number, url, address)
+        for url in summary.friendly_urls:
+            self._redirect(number, url, summary.address)
 
     def _redirect(self, number: int, friendly_url: str, address: str) -> None:
         self._redirects = self._redirects or Redirects(self.folder, self.publication.base_url, self.job.open_files)
         self._redirects.add(number, friendly_url, address)
-
-    def _list(self, file: str, description: Description) -> None:
-        if len(self._entries) == INDEX_PAGE_SIZE:
-            self._write_index()
-            self._entries, self.index_page = [], self.index_page + 1
-        creators = description.of(f.CREATOR, f.CORPORATE_CREATOR)[:BYLINE_CREATORS]
-        summary = "".join(
-            fact.value for fact in description.of(f.DESCRIPTION, f.EXCERPT)[: not description.record.robots]
-        )
-        byline = " · ".join(fact.value for fact in creators + description.of(f.ISSUED, f.CREATED, f.LOOSE_DATE)[:1])
-        self._entries.append(IndexEntry(file, description.title, description.language, byline, summary))
 
     def _write_index(self) -> None:
         page, last = self.index_page, max(1, -(-self.job.total // INDEX_PAGE_SIZE))
@@ -97,7 +122,8 @@ class DiscoveryWriter(Writer):
         self._sitemap.add(f"{self.publication.base_url}{self.folder.name}/{index_file(page)}")
 
     def finish(self) -> None:
-        self._write_index()
+        if self._entries or self.index_page == 1:
+            self._write_index()
         self._sitemap.finish()
         self._originals.finish()
         for retired in self._retired:

@@ -61,21 +61,22 @@ def _dublin_core(fields: list[StatedField], edtf: Mapping[str, str]) -> bytes:
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 
-class DSpaceWriter(PackageWriter):
+class DSpaceWriter(PackageWriter[int]):
+    summary_type = int | None
+
     def start(self) -> None:
         super().start()
         self._unsaved: list[int] = []
         """Of each item, how many files were never saved."""
 
-    def add_item(self, description: Description) -> None:
+    def write_item(self, description: Description) -> int:
         record = description.record
-        (folder := self.folder / f"item_{record.number:07}").mkdir()
-        item = self.pack(description, folder.name)
-        (folder / "dublin_core.xml").write_bytes(_dublin_core(item.fields, record.edtf))
+        item = self.pack(description, folder := f"item_{record.number:07}")
+        self.path(f"{folder}/dublin_core.xml").write_bytes(_dublin_core(item.fields, record.edtf))
         captions = {name: caption_of(file) for name, file in item.files.items()}
         if item.html:
             page = render("dspace-text.html", title=description.title, language=description.language, html=item.html)
-            (folder / TEXT_FILE).write_bytes(page)
+            self.path(f"{folder}/{TEXT_FILE}").write_bytes(page)
             text = {TEXT_FILE: "Text"}
             captions = text | captions if record.kind == RecordKind.PAGE else captions | text
         captions |= dict.fromkeys(item.pictures, f"Shown in {TEXT_FILE}")
@@ -83,8 +84,11 @@ class DSpaceWriter(PackageWriter):
             f"{name}\tbundle:ORIGINAL" + (f"\tdescription:{caption}\n" if caption else "\n")
             for name, caption in captions.items()
         )
-        (folder / "contents").write_bytes("".join(lines).encode())
-        self._unsaved.append(item.unsaved)
+        self.path(f"{folder}/contents").write_bytes("".join(lines).encode())
+        return item.unsaved
+
+    def take(self, number: int, summary: int | None) -> None:
+        self._unsaved += [] if summary is None else [summary]
 
     def finish(self) -> None:
         steps = render("dspace.txt", items=len(self._unsaved), unsaved=sum(self._unsaved))

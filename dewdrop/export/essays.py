@@ -9,7 +9,7 @@ from itertools import pairwise
 import nh3
 
 from dewdrop.export.description import Description
-from dewdrop.export.redaction import OMISSION, Redactor
+from dewdrop.export.redaction import Redactor
 from dewdrop.export.runs import Element, Run, runs_of
 from dewdrop.extract.blocks import HEADINGS
 from dewdrop.extract.html import addresses_of, parse
@@ -18,6 +18,7 @@ from dewdrop.extract.media import media_of
 from dewdrop.metadata.stated import letters
 from dewdrop.model import Page, RecordKind
 from dewdrop.store.records import Stored
+from dewdrop.store.withheld_words import OMISSION
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import key_of
 

@@ -3,7 +3,7 @@
 import msgspec
 
 from dewdrop.export.description import Description
-from dewdrop.export.writer import Writer
+from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.model import Record, RecordFile, StatedField
 
 _encode = msgspec.json.Encoder().encode
@@ -20,7 +20,7 @@ def _sparse(part: StatedField | RecordFile) -> dict[str, object]:
 def line(record: Record, **more: str) -> bytes:
     """One record as UTF-8 JSON, ending in a newline."""
     values = msgspec.structs.asdict(record)
-    del values["retracted"], values["former_url"], values["retitled_text"]
+    del values["retracted"], values["former_url"], values["retitled_text"], values["omits_withheld"]
     values["metadata"] = [msgspec.structs.asdict(meta) for meta in record.metadata]
     values["fields"] = list(map(_sparse, record.fields))
     values["files"] = list(map(_sparse, record.files))
@@ -39,9 +39,14 @@ def described_line(description: Description) -> bytes:
     return line(description.record, publisher=publisher, rights=rights, licence=description.licence)
 
 
-class JsonLinesWriter(Writer):
+class JsonLinesWriter(IncrementalWriter[bytes]):
+    summary_type = bytes
+
     def start(self) -> None:
         self._file = self.open_binary("records.jsonl")
 
-    def add(self, description: Description) -> None:
-        self._file.write(described_line(description))
+    def write(self, description: Description) -> bytes:
+        return described_line(description)
+
+    def take(self, number: int, summary: bytes) -> None:
+        self._file.write(summary)

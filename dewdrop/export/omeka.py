@@ -107,7 +107,9 @@ def _php_line(cells: Iterable[str]) -> str:
     return '"' + '","'.join(quoted) + '"\r\n'
 
 
-class OmekaWriter(PackageWriter):
+class OmekaWriter(PackageWriter[OmekaRow]):
+    summary_type = OmekaRow | None
+
     def start(self) -> None:
         super().start()
         for name in ("files", "texts"):
@@ -116,13 +118,13 @@ class OmekaWriter(PackageWriter):
         self._files_at = web_address(f"{self.publication.base_url}{self.folder.name}/files/").replace(",", "%2C")
         self._packed_rows: list[bytes] = []
 
-    def add_item(self, description: Description) -> None:
+    def write_item(self, description: Description) -> OmekaRow:
         record, item = description.record, self.pack(description, "files", self._files_at)
         if item.html:
-            (self.folder / f"texts/{record.number}.html").write_bytes(item.html.encode())
+            self.path(f"texts/{record.number}.html").write_bytes(item.html.encode())
         is_page = record.kind == RecordKind.PAGE
         is_shown = any(file.role != FileRole.TEXT for file in record.files)
-        row = OmekaRow(
+        return OmekaRow(
             number=record.number,
             is_page=is_page,
             within=[(one_line(container.title), container.position or 0) for container in record.within],
@@ -132,7 +134,9 @@ class OmekaWriter(PackageWriter):
             is_mainly_text=bool(item.html) and (is_page or not is_shown),
             unsaved=item.unsaved,
         )
-        self._packed_rows.append(msgpack.encode(row))
+
+    def take(self, number: int, summary: OmekaRow | None) -> None:
+        self._packed_rows += [msgpack.encode(summary)] if summary else []
 
     def finish(self) -> None:
         def place_of(packed: bytes) -> tuple[object, ...]:
@@ -161,7 +165,7 @@ class OmekaWriter(PackageWriter):
         return (msgpack.decode(packed, type=OmekaRow) for packed in self._packed_rows)
 
     def _html(self, row: OmekaRow) -> str:
-        return (self.folder / f"texts/{row.number}.html").read_bytes().decode() if row.has_text else ""
+        return self.read(f"texts/{row.number}.html").decode() if row.has_text else ""
 
     def _write_classic(self) -> None:
         elements = (f"Dublin Core:{element.title()}" for element in dict.fromkeys(["title", *_ELEMENTS.values()]))

@@ -1,17 +1,18 @@
 """What the packages for Omeka and DSpace share: a record's fields, files and text, gathered as one item."""
 
 from html import escape
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from dewdrop.escaping import one_line, web_address
 from dewdrop.export.copying import name_for, saved_files
 from dewdrop.export.description import Description
 from dewdrop.export.essays import Essays
-from dewdrop.export.writer import Writer
+from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.model import FileRole, Record, RecordFile, RecordKind, StatedField
 from dewdrop.urls import key_of, site_of
 
 HTML = "text/html"
+Row = TypeVar("Row")
 
 
 class PackagedItem(NamedTuple):
@@ -59,17 +60,20 @@ def _is_saved_document(record: Record) -> bool:
     return record.media_type != HTML and any(file.path and file.url == record.url for file in record.files)
 
 
-class PackageWriter(Writer):
+class PackageWriter(IncrementalWriter[Row | None]):
     """Each item and page becomes an item of the other system. An item's files and transcripts go with it."""
 
     def start(self) -> None:
         self._essays = Essays(self.job.workspace)
 
-    def add(self, description: Description) -> None:
-        if not (description.record.kind == RecordKind.FILE and description.record.part_of):
-            self.add_item(description)
+    def setting(self) -> object:
+        return self.job.workspace.catalogue.withholding(), self.job.workspace.files.stamp()
 
-    def add_item(self, description: Description) -> None:
+    def write(self, description: Description) -> Row | None:
+        is_part = description.record.kind == RecordKind.FILE and description.record.part_of
+        return None if is_part else self.write_item(description)
+
+    def write_item(self, description: Description) -> Row:
         raise NotImplementedError
 
     def pack(self, description: Description, folder: str, address: str = "") -> PackagedItem:

@@ -4,14 +4,12 @@ from lxml import etree
 
 from dewdrop.escaping import printable
 from dewdrop.export.description import Description
-from dewdrop.export.writer import Writer
+from dewdrop.export.incremental import IncrementalWriter
 
 
-class RawWriter(Writer):
-    def add(self, description: Description) -> None:
-        name = f"{description.record.number}.xml"
-        if not self.keep(description, name):
-            (self.folder / name).write_bytes(self._xml(description))
+class RawWriter(IncrementalWriter[None]):
+    def write(self, description: Description) -> None:
+        self.path(f"{description.record.number}.xml").write_bytes(self._xml(description))
 
     def _xml(self, description: Description) -> bytes:
         record, entities = description.record, description.record.entities

@@ -1,29 +1,18 @@
 """Takes withheld records, and titles that curators have corrected, out of a passage of a stored page."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-import regex
-
-from dewdrop.analysis.languages import UNSPACED
 from dewdrop.export.withheld import Withheld
 from dewdrop.model import Record
 from dewdrop.store.export_queries import ExportQueries
 from dewdrop.store.files import SavedFile
-from dewdrop.store.retraction import DISTINCTIVE_WORDS
+from dewdrop.store.withheld_words import OMISSION, Phrases, Words, words_of
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import key_of
 
-OMISSION = "[…]"
-WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.V1)
+MIN_CORRECTED_WORDS = 3  # A shorter title may be what another page says for itself.
 MIN_WITHHELD_WORDS = 2  # A title of one word is also an ordinary word, so it goes only where it stands alone.
-
-Words = tuple[str, ...]
-
-
-def _words(text: str) -> Words:
-    return tuple(word.casefold() for word in WORD.findall(text))
 
 
 class Redactor:
@@ -36,18 +25,16 @@ class Redactor:
         self._alone: set[Words] = set()
         self._corrected: dict[tuple[int | None, Words], str] = {}
         for number, correction in workspace.records.all_corrections():
-            for old in map(_words, queries.titles_of(number) if correction.title else ()):
+            for old in map(words_of, queries.titles_of(number) if correction.title else ()):
                 self._corrected[number, old] = correction.title
-                if len(old) >= DISTINCTIVE_WORDS and " ".join(old) not in " ".join(_words(correction.title)):
+                if len(old) >= MIN_CORRECTED_WORDS and " ".join(old) not in " ".join(words_of(correction.title)):
                     self._anywhere[old] = correction.title
         for record in workspace.catalogue.withheld():
-            for title in filter(None, map(_words, (record.title, *queries.titles_of(record.number)))):
+            for title in filter(None, map(words_of, (record.title, *queries.titles_of(record.number)))):
                 self._alone.add(title)
                 if len(title) >= MIN_WITHHELD_WORDS:
                     self._anywhere[title] = OMISSION
-        self._lengths: dict[str, set[int]] = defaultdict(set)
-        for title in self._anywhere:
-            self._lengths[title[0]].add(len(title))
+        self._phrases = Phrases(self._anywhere)
 
     def hides(self, url: str) -> bool:
         return bool(url and self._keys) and key_of(url) in self._keys
@@ -80,8 +67,8 @@ class Redactor:
 
     def label(self, record: Record, text: str, target: str = "") -> str:
         """A picture's description or the like, which is no part of the record's text."""
-        said = " ".join(_words(text))
-        if any(" ".join(_words(name)) in said for name in record.retracted):
+        said = " ".join(words_of(text))
+        if any(" ".join(words_of(name)) in said for name in record.retracted):
             return ""
         return self.redacted(record, [(target, text)])[0].replace(OMISSION, "")
 
@@ -99,18 +86,14 @@ class Redactor:
     def _changes(self, record: Record, pieces: Sequence[tuple[str, str]]) -> Iterator[tuple[int, int, str]]:
         """A later change overrides an earlier one."""
         whole = "".join(text for _, text in pieces)
-        found = list(WORD.finditer(whole))
-        words = tuple(match[0].casefold() for match in found)
-        for at, word in enumerate(words):
-            for length in sorted(self._lengths.get(word, ())):
-                if at + length <= len(words) and (new := self._anywhere.get(words[at : at + length])):
-                    yield found[at].start(), found[at + length - 1].end(), new
+        words = words_of(whole)
+        yield from ((start, end, self._anywhere[phrase]) for start, end, phrase in self._phrases.find(whole))
         start = 0
         for url, group in groupby(pieces, lambda piece: piece[0]):
             text = "".join(text for _, text in group)
             if url and text.strip():
                 number = self._workspace.records.number_of(key_of(url))
-                if new := OMISSION if self.hides(url) else self._corrected.get((number, _words(text))):
+                if new := OMISSION if self.hides(url) else self._corrected.get((number, words_of(text))):
                     yield start, start + len(text), new
             start += len(text)
         is_linked = any(url for url, _ in pieces)

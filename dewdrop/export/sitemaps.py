@@ -5,8 +5,6 @@ from datetime import datetime
 from html import escape
 from pathlib import Path
 
-from lxml import etree
-
 from dewdrop.urls import origin_of
 
 MAX_URLS, MAX_ADDRESS = 50_000, 2048
@@ -19,17 +17,12 @@ Entry = tuple[str, datetime | None]
 
 def _write(path: Path, root: str, tag: str, entries: list[Entry]) -> None:
     path.parent.mkdir(exist_ok=True)
-    with path.open("wb") as file, etree.xmlfile(file, encoding="utf-8") as xml:
-        xml.write_declaration()
-        with xml.element(f"{{{NAMESPACE}}}{root}", nsmap={None: NAMESPACE}):
-            xml.write("\n")
-            for url, changed in entries:
-                # Written inside the root, these take its default namespace.
-                entry = etree.Element(tag)
-                etree.SubElement(entry, "loc").text = url
-                if changed:
-                    etree.SubElement(entry, "lastmod").text = changed.isoformat()
-                xml.write(entry, "\n")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write(f"<?xml version='1.0' encoding='utf-8'?>\n<{root} xmlns=\"{NAMESPACE}\">\n")
+        for url, changed in entries:
+            date = f"<lastmod>{changed.isoformat()}</lastmod>" if changed else ""
+            file.write(f"<{tag}><loc>{escape(url, quote=False)}</loc>{date}</{tag}>\n")
+        file.write(f"</{root}>")
 
 
 class Sitemap:

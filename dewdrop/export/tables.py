@@ -6,9 +6,9 @@ from collections import defaultdict
 from tempfile import TemporaryFile
 from typing import ClassVar
 
-from dewdrop.escaping import cell
+from dewdrop.escaping import cell, unguarded
 from dewdrop.export.description import Description
-from dewdrop.export.writer import Writer
+from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.metadata import fields as f
 from dewdrop.metadata.columns import SEPARATOR, STATED_COLUMNS, column_of
 
@@ -59,7 +59,8 @@ def cells_of(description: Description) -> dict[str, str]:
     return {column: _fitted(text) for column, text in cells.items()}
 
 
-class CsvWriter(Writer):
+class CsvWriter(IncrementalWriter[dict[str, str]]):
+    summary_type = dict[str, str]
     file: ClassVar[str] = "records.csv"
     last_column: ClassVar[str] = "text"
 
@@ -71,13 +72,16 @@ class CsvWriter(Writer):
         self._waiting = self.job.open_files.enter_context(TemporaryFile(dir=self.folder))  # noqa: SIM115
         self._count = 0
 
-    def add(self, description: Description) -> None:
-        self.add_row(description, description.text)
+    def write(self, description: Description) -> dict[str, str]:
+        return self.row(description, description.text)
 
-    def add_row(self, description: Description, last: str) -> None:
+    def row(self, description: Description, last: str) -> dict[str, str]:
         cells = cells_of(description) | {self.last_column: _fitted(last)}
+        return {column: cell(text) for column, text in cells.items() if text or column not in self._fixed}
+
+    def take(self, number: int, cells: dict[str, str]) -> None:
         self._labels |= {column: None for column in cells if column not in self._fixed}
-        pickle.dump((description.record.number, cells), self._waiting)
+        pickle.dump((number, cells), self._waiting)
         self._count += 1
 
     def finish(self) -> None:
@@ -90,9 +94,10 @@ class CsvWriter(Writer):
         self._waiting.seek(0)
         for _ in range(self._count):
             number, cells = pickle.load(self._waiting)
-            others = (f"{label}: {value}" for label, value in cells.items() if label in surplus)
-            cells["other_fields"] = _fitted(SEPARATOR.join(others))
-            rows.writerow([number, *(cell(cells.get(column, "")) for column in columns)])
+            if surplus:
+                others = (f"{label}: {unguarded(value)}" for label, value in cells.items() if label in surplus)
+                cells["other_fields"] = cell(_fitted(SEPARATOR.join(others)))
+            rows.writerow([number, *(cells.get(column, "") for column in columns)])
         self._waiting.close()
 
 
@@ -102,7 +107,7 @@ class TextWriter(CsvWriter):
     file = "metadata.csv"
     last_column = "file"
 
-    def add(self, description: Description) -> None:
+    def write(self, description: Description) -> dict[str, str]:
         name = f"{description.record.number}.txt"
-        (self.folder / name).write_bytes(f"{description.text}\n".encode())
-        self.add_row(description, name)
+        self.path(name).write_bytes(f"{description.text}\n".encode())
+        return self.row(description, name)

@@ -3,22 +3,25 @@
 import hashlib
 import io
 import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from pathlib import Path
 from shutil import copyfileobj
-from tempfile import TemporaryFile
-from typing import IO, Any, BinaryIO, cast
-from urllib.parse import urlsplit
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Any
 from zipfile import ZipFile, ZipInfo
 
+from cdxj_indexer.main import CDXJIndexer
 from slugify import slugify
 
 from dewdrop.export.description import Description
+from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.export.name import site_name
-from dewdrop.export.warc import FILE, Capture, WarcWriter
+from dewdrop.export.warc import FILE, captured, write_warc
 from dewdrop.model import RecordKind, now
+
+_WARC, _INDEX = f"archive/{FILE}", "indexes/index.cdx"
 
 
 class _Measured(io.RawIOBase):
@@ -33,52 +36,31 @@ class _Measured(io.RawIOBase):
         return self._target.write(data)
 
 
-def _sort_key(url: str) -> str:
-    """The SURT form by which players look an address up, such as `org,example)/a?b=1`."""
-    parts = urlsplit(url.lower())
-    host = ",".join(reversed(re.sub(r"^www\d*\.", "", parts.hostname or "").split(".")))
-    query = "&".join(sorted(parts.query.split("&")))
-    target = (parts.path.rstrip("/") or "/") + (f"?{query}" if query else "")
-    return f"{host}{f':{parts.port}' if parts.port else ''}){target}"
-
-
 def _line(value: object) -> bytes:
     return json.dumps(value).encode() + b"\n"
 
 
-class WaczWriter(WarcWriter):
+class WaczWriter(IncrementalWriter[bytes]):
+    summary_type = bytes
+    needs_records = False
+
     def start(self) -> None:
         self._pages = self.job.open_files.enter_context(TemporaryFile(dir=self.folder))  # noqa: SIM115
         self._pages.write(_line({"format": "json-pages-1.0", "id": "pages", "title": "Items and pages"}))
-        self._index: list[bytes] = []
         self._resources: list[dict[str, Any]] = []
 
-    def add(self, description: Description) -> None:
+    def setting(self) -> object:
+        return captured(self.job)
+
+    def write(self, description: Description) -> bytes:
         record = description.record
-        is_stored = not description.is_row and not record.media_type.endswith("oai_dc")
-        if is_stored and record.kind != RecordKind.FILE:
-            moment = f"{record.created:%Y-%m-%dT%H:%M:%SZ}"
-            self._pages.write(
-                _line({"id": str(record.number), "url": record.found_at, "ts": moment, "title": description.title})
-            )
+        if description.is_row or record.media_type.endswith("oai_dc") or record.kind == RecordKind.FILE:
+            return b""
+        moment = f"{record.created:%Y-%m-%dT%H:%M:%SZ}"
+        return _line({"id": str(record.number), "url": record.found_at, "ts": moment, "title": description.title})
 
-    def begun(self) -> None:
-        self._offset = self._warc.tell()
-
-    def written(self, capture: Capture, checksum: str) -> None:
-        entry = {
-            "url": capture.url,
-            "mime": capture.headers.get("content-type", "").partition(";")[0],
-            "status": capture.status,
-            "digest": checksum,
-            "length": self._warc.tell() - self._offset,
-            "offset": self._offset,
-            "filename": FILE,
-        }
-        self._offset = self._warc.tell()
-        # A player would give the answer to one POST for any visit to its address.
-        if capture.method == "GET":
-            self._index.append(f"{_sort_key(capture.url)} {capture.at:%Y%m%d%H%M%S} ".encode() + _line(entry))
+    def take(self, number: int, summary: bytes) -> None:
+        self._pages.write(summary)
 
     @contextmanager
     def _member(self, archive: ZipFile, path: str, size: int = 0) -> Iterator[_Measured]:
@@ -90,20 +72,36 @@ class WaczWriter(WarcWriter):
         checksum = f"sha256:{member.hash.hexdigest()}"
         self._resources.append({"name": path.rpartition("/")[2], "path": path, "hash": checksum, "bytes": member.size})
 
+    def _add(self, archive: ZipFile, path: str, source: IO[bytes], size: int) -> None:
+        with self._member(archive, path, size) as member:
+            copyfileobj(source, member)
+
+    def _add_captures(self, archive: ZipFile, last: Path | None) -> None:
+        """The WARC and its index are those of the last export, if nothing has been fetched or withheld since."""
+        if last:
+            with ZipFile(last) as old:
+                for path in (_WARC, _INDEX):
+                    with old.open(path) as member:
+                        self._add(archive, path, member, old.getinfo(path).file_size)
+            return
+        # Its size must be known first: ReplayWeb.page cannot read a member that is ZIP64 without need.
+        with TemporaryDirectory(dir=self.folder) as scratch:
+            warc, index = Path(scratch, FILE), Path(scratch, "index")
+            with warc.open("wb") as file:
+                write_warc(file, self.job)
+            self.job.progress("Indexing the web archive", 0, None)
+            CDXJIndexer(str(index), [str(warc)], post_append=True, sort=True).process_all()
+            for path, made in ((_WARC, warc), (_INDEX, index)):
+                with made.open("rb") as member:
+                    self._add(archive, path, member, made.stat().st_size)
+
     def finish(self) -> None:
         name = site_name(self.job.workspace)
-        with ZipFile(self.folder / f"{slugify(name, max_length=80) or 'collection'}.wacz", "w") as archive:
-            # Its size must be known first: ReplayWeb.page cannot read a member that is ZIP64 without need.
-            with TemporaryFile(dir=self.folder) as self._warc:
-                self.write_warc(cast(BinaryIO, self._warc))
-                with self._member(archive, f"archive/{FILE}", self._warc.tell()) as member:
-                    self._warc.seek(0)
-                    copyfileobj(self._warc, member)
-            with self._member(archive, "indexes/index.cdx") as index:
-                index.writelines(sorted(self._index))
-            with self._member(archive, "pages/pages.jsonl") as pages:
-                self._pages.seek(0)
-                copyfileobj(self._pages, pages)
+        file = f"{slugify(name, max_length=80) or 'collection'}.wacz"
+        with ZipFile(self.path(file), "w") as archive:
+            self._add_captures(archive, self.last_whole(file))
+            size, _ = self._pages.tell(), self._pages.seek(0)
+            self._add(archive, "pages/pages.jsonl", self._pages, size)
             package = {
                 "profile": "data-package",
                 "wacz_version": "1.1.1",
@@ -116,3 +114,4 @@ class WaczWriter(WarcWriter):
             checksum = f"sha256:{hashlib.sha256(described).hexdigest()}"
             archive.writestr("datapackage-digest.json", _line({"path": "datapackage.json", "hash": checksum}))
         self._pages.close()
+        self.note_whole(file)

@@ -1,23 +1,29 @@
 """The `warc` format: what the servers sent, for web archives and their players."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from http.client import responses
 from importlib.metadata import version
 from io import BytesIO
-from typing import BinaryIO, NamedTuple
+from typing import IO, BinaryIO, NamedTuple
+from urllib.parse import urlsplit, urlunsplit
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from dewdrop.escaping import one_line
+from dewdrop.export.copying import Copier
+from dewdrop.export.description import Description, Publication
+from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.export.withheld import Withheld
-from dewdrop.export.writer import Writer
+from dewdrop.export.writer import ExportJob
 from dewdrop.model import CAPTURED
 from dewdrop.store.workspace import Workspace
 
 FILE = "crawl.warc.gz"
+REDACTED = "Dewdrop-Redacted"
+"""The WARC header of a page that is not as it was sent."""
 _REDIRECTS = (301, 302, 303, 307, 308)
 _NOT_MODIFIED = 304
 # Bodies are stored de-chunked and decompressed, and a session's cookies are nobody else's business.
@@ -32,6 +38,9 @@ class Capture(NamedTuple):
     body: BinaryIO
     size: int
     method: str = "GET"
+    sent: bytes = b""
+    sent_type: str = ""
+    is_redacted: bool = False
 
 
 def _sent_at(headers: dict[str, str], fetched: datetime) -> datetime:
@@ -41,69 +50,89 @@ def _sent_at(headers: dict[str, str], fetched: datetime) -> datetime:
     return fetched
 
 
-def _captures(workspace: Workspace) -> Iterator[Capture]:
+def _captures(workspace: Workspace, copier: Copier) -> Iterator[Capture]:
     """Each stored page, redirect and file."""
-    withheld = Withheld(workspace)
-    for fetch in workspace.pages.fetches():
-        if fetch.status in (None, _NOT_MODIFIED) or withheld.hides_address(fetch):
+    withheld, pages = Withheld(workspace), workspace.pages
+    for fetch in pages.fetches():
+        if not fetch.status or fetch.status == _NOT_MODIFIED or withheld.hides_address(fetch):
             continue
         # A file is stored under the address that was asked for, so its redirect would hide it.
         is_redirect = fetch.status in _REDIRECTS and not fetch.crawl.startswith("files:")
-        body = b"" if is_redirect else workspace.pages.body(fetch.body) if fetch.body else None
-        if fetch.status and body is not None and not withheld.is_quoted_in(fetch, body):
-            url = fetch.url.partition("#")[0]
-            yield Capture(
-                url,
-                _sent_at(fetch.headers, fetch.at),
-                fetch.status,
-                fetch.headers,
-                BytesIO(body),
-                len(body),
-                fetch.method,
-            )
+        sent = b"" if is_redirect else pages.body(fetch.body) if fetch.body else None
+        if sent is not None and (body := withheld.archived(fetch, sent)) is not None:
+            posted = (pages.body(fetch.sent) or b"" if fetch.sent else b""), fetch.sent_type
+            answer = _sent_at(fetch.headers, fetch.at), fetch.status, fetch.headers, BytesIO(body), len(body)
+            yield Capture(fetch.url.partition("#")[0], *answer, fetch.method, *posted, body != sent)
     for file in workspace.files.all():
         is_sent = not file.made_from  # The archive has the parts of a joined file, as the server sent them.
-        if is_sent and not withheld.hides_file(file) and not ((page := workspace.pages.get(file.key)) and page.body):
+        is_due = is_sent and not withheld.hides_file(file) and not ((page := pages.get(file.key)) and page.body)
+        if is_due and copier.is_whole(file):
             with (workspace.folder / file.path).open("rb") as data:
                 yield Capture(file.url, _sent_at(file.headers, file.at), 200, file.headers, data, file.size)
 
 
-class WarcWriter(Writer):
+def _write(writer: WARCWriter, capture: Capture) -> None:
+    headers = [(name, one_line(value)) for name, value in capture.headers.items() if name not in _DROPPED_HEADERS]
+    status = f"{capture.status} {responses.get(capture.status, 'Unknown')}"
+    dated = {"WARC-Date": f"{capture.at:%Y-%m-%dT%H:%M:%SZ}"}
+    response = writer.create_warc_record(
+        capture.url,
+        "response",
+        payload=capture.body,
+        length=capture.size,
+        warc_headers_dict=dated | ({REDACTED: "a withheld record was left out"} if capture.is_redacted else {}),
+        http_headers=StatusAndHeaders(status, [*headers, ("content-length", str(capture.size))], "HTTP/1.1"),
+    )
+    if capture.method == "GET":
+        writer.write_record(response)
+        return
+    parts = urlsplit(capture.url)
+    line = f"{capture.method} {urlunsplit(('', '', parts.path or '/', parts.query, ''))} HTTP/1.1"
+    said = {"host": parts.netloc, "content-type": one_line(capture.sent_type), "content-length": str(len(capture.sent))}
+    request = writer.create_warc_record(
+        capture.url,
+        "request",
+        payload=BytesIO(capture.sent),
+        length=len(capture.sent),
+        warc_headers_dict=dated,
+        http_headers=StatusAndHeaders(line, [pair for pair in said.items() if pair[1]], is_http_request=True),
+    )
+    writer.write_request_response_pair(request, response)
+
+
+def write_warc(file: IO[bytes], job: ExportJob) -> None:
+    writer, publication = WARCWriter(file, gzip=True, warc_version="1.1"), Publication.of(job.workspace)
+    about = {
+        "software": f"Dewdrop {version('dewdrop')}",
+        "format": "WARC File Format 1.1",
+        "description": "Bodies are de-chunked and decompressed, and their headers say so.",
+        "publisher": publication.publisher,
+        "rights": publication.rights,
+    }
+    writer.write_record(writer.create_warcinfo_record(FILE, about))
+    for done, capture in enumerate(_captures(job.workspace, job.copier)):
+        job.progress("Writing the web archive", done, None)
+        _write(writer, capture)
+
+
+def captured(job: ExportJob) -> object:
+    """While this stays the same, so does the archive."""
+    workspace = job.workspace
+    files = workspace.files.stamp(), sorted(job.copier.damaged)
+    return workspace.pages.last_fetch(), files, workspace.catalogue.withholding()
+
+
+class WarcWriter(IncrementalWriter[None]):
     needs_records = False
 
+    def setting(self) -> object:
+        return captured(self.job)
+
+    def update(self, number: int, changed: datetime, describe: Callable[[], Description]) -> None:
+        """It holds no records."""
+
     def finish(self) -> None:
-        self.write_warc(self.open_binary(FILE))
-
-    def written(self, capture: Capture, checksum: str) -> None:
-        """Called after each response has been written."""
-
-    def write_warc(self, file: BinaryIO) -> None:
-        writer = WARCWriter(file, gzip=True, warc_version="1.1")
-        about = {
-            "software": f"Dewdrop {version('dewdrop')}",
-            "format": "WARC File Format 1.1",
-            "description": "Bodies are de-chunked and decompressed, and their headers say so.",
-            "publisher": self.publication.publisher,
-            "rights": self.publication.rights,
-        }
-        writer.write_record(writer.create_warcinfo_record(FILE, about))
-        self.begun()
-        for done, capture in enumerate(_captures(self.job.workspace)):
-            self.job.progress("Writing the web archive", done, None)
-            headers = [
-                (name, one_line(value)) for name, value in capture.headers.items() if name not in _DROPPED_HEADERS
-            ]
-            status = f"{capture.status} {responses.get(capture.status, 'Unknown')}"
-            response = writer.create_warc_record(
-                capture.url,
-                "response",
-                payload=capture.body,
-                length=capture.size,
-                warc_headers_dict={"WARC-Date": f"{capture.at:%Y-%m-%dT%H:%M:%SZ}"},
-                http_headers=StatusAndHeaders(status, [*headers, ("content-length", str(capture.size))], "HTTP/1.1"),
-            )
-            writer.write_record(response)
-            self.written(capture, response.rec_headers.get_header("WARC-Payload-Digest"))
-
-    def begun(self) -> None:
-        """Called before the first response is written."""
+        if not self.keep_whole(FILE):
+            with self.path(FILE).open("wb") as file:
+                write_warc(file, self.job)
+            self.note_whole(FILE)

@@ -1,7 +1,7 @@
 """The base class of every export format, and the templates that formats render. See docs/extending.md."""
 
-import os
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import ExitStack
 from datetime import datetime
 from functools import cache
 from importlib.resources import files
@@ -10,9 +10,9 @@ from typing import BinaryIO, ClassVar, NamedTuple, TextIO
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, select_autoescape
 
-from dewdrop.errors import DewdropError
-from dewdrop.export.copying import place
+from dewdrop.export.copying import Copier
 from dewdrop.export.description import Description, Publication
+from dewdrop.export.ledger import Basis
 from dewdrop.model import Progress
 from dewdrop.options.export import ExportOptions
 from dewdrop.store.workspace import Workspace
@@ -27,8 +27,8 @@ class ExportJob(NamedTuple):
     """The number of published records."""
     progress: Progress
     open_files: ExitStack
-    unchanged_before: datetime | None = None
-    """When the last export began, if it would write the same again of any record that has not changed since."""
+    basis: Basis
+    copier: Copier
 
 
 class Writer:
@@ -36,10 +36,14 @@ class Writer:
 
     needs_records: ClassVar[bool] = True
     """False if the format holds what was fetched, so that a workspace with no records can still export it."""
+    vouches_for_files: ClassVar[bool] = False
+    """It is not written at all while any saved file is known to be damaged."""
 
     def __init__(self, folder: Path, job: ExportJob) -> None:
         self.folder, self.job, self.publication = folder, job, Publication.of(job.workspace)
-        self._last_folder = job.workspace.discovery / folder.name
+        self.last_folder = job.workspace.discovery / folder.name
+        self.kept: set[int] = set()
+        """The hash of the name of each file that stays from the last export."""
         folder.mkdir(parents=True)
         self.start()
 
@@ -52,24 +56,19 @@ class Writer:
     def finish(self) -> None:
         """Called after the last record."""
 
-    def keep(self, description: Description, name: str, holding: bytes = b"") -> bool:
-        """Take over a record's file from the last export, if it is still right and has the bytes of `holding`."""
-        began = self.job.unchanged_before
-        if began and description.record.changed < began:
-            earlier = self._last_folder / name
-            with suppress(OSError):
-                if not holding or holding in earlier.read_bytes():
-                    # It stays the same file, so a tool that uploads the folder passes it over.
-                    os.link(earlier, self.folder / name)
-                    return True
-        return False
+    def update(self, number: int, changed: datetime, describe: Callable[[], Description]) -> None:
+        self.add(describe())
 
-    def place(self, saved_path: str, name: str) -> None:
-        """Put a file from the file store into the folder."""
-        source = self.job.workspace.folder / saved_path
-        if not source.is_file():
-            raise DewdropError(f"{source} is missing. Run `dewdrop verify`, and then rescue the site again.")
-        place(source, self.folder / name)
+    def path(self, name: str) -> Path:
+        """Where to write a file of the export."""
+        path = self.folder / name
+        if "/" in name:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def place(self, saved_path: str, name: str) -> bool:
+        """Put a copy of a file of the workspace into the folder. False if it is missing or damaged."""
+        return self.job.copier.copy(saved_path, self.path(name), self.last_folder / name)
 
     def open_text(self, name: str, encoding: str = "utf-8") -> TextIO:
         """A new file in the folder, closed when the export ends. Line endings are written as given."""

@@ -2,30 +2,36 @@
 
 import logging
 import shutil
+from collections.abc import Sequence
 from contextlib import ExitStack
-from datetime import datetime
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
 
 from dewdrop import __version__
 from dewdrop.errors import DewdropError
 from dewdrop.export.bundle import exported
+from dewdrop.export.copying import Copier
 from dewdrop.export.dcbot.maps import Map, read_map
 from dewdrop.export.dcbot.records import MapWriter
 from dewdrop.export.description import PUBLICATION, Description, Publication
+from dewdrop.export.incremental import IncrementalWriter
+from dewdrop.export.ledger import Basis
 from dewdrop.export.staging import staged
 from dewdrop.export.writer import ExportJob, Writer
 from dewdrop.model import Progress, digest, no_progress, now
 from dewdrop.options.export import ExportOptions
 from dewdrop.options.formats import FORMATS, PAGE_SUFFIXES
-from dewdrop.store.curation import Curation
 from dewdrop.store.export_queries import ExportQueries
 from dewdrop.store.state import WORKSPACE
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import origin_of
 
 STEP = "Exporting records"
-LAST_EXPORT = ("export", "last")
+LAYOUT = 1
+"""Raise it when a change to the code should make every record be written again."""
+BATCH = 50
 MAP_FOLDERS = ("roads", "index+")
 logger = logging.getLogger(__name__)
 
@@ -55,14 +61,32 @@ def _choose_row_page(workspace: Workspace, names: list[str]) -> None:
             return
 
 
+class _Descriptions:
+    """Loads published records as writers ask for them: in batches while they ask for each, and otherwise singly."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._catalogue, self._publication = workspace.catalogue, Publication.of(workspace)
+        self._loaded: dict[int, Description] = {}
+
+    def get(self, numbers: Sequence[int], at: int) -> Description:
+        if numbers[at] not in self._loaded:
+            is_in_a_row = not at or numbers[at - 1] in self._loaded
+            records = self._catalogue.some(numbers[at : at + (BATCH if is_in_a_row else 1)])
+            self._loaded = {record.number: Description(record, self._publication) for record in records}
+        return self._loaded[numbers[at]]
+
+
 def _write(job: ExportJob, writers: list[Writer]) -> None:
     """One pass over the records feeds every format."""
-    publication = Publication.of(job.workspace)
-    for done, record in enumerate(job.workspace.catalogue.published()):
-        job.progress(STEP, done, job.total)
-        description = Description(record, publication)
-        for writer in writers:
-            writer.add(description)
+    descriptions, published, done = _Descriptions(job.workspace), ExportQueries(job.workspace.db).published(), 0
+    readers = [writer for writer in writers if type(writer).add is not Writer.add]
+    while batch := list(islice(published, 20 * BATCH)):
+        numbers = [number for number, _ in batch]
+        for at, (number, changed) in enumerate(batch):
+            job.progress(STEP, done + at, job.total)
+            for writer in readers:
+                writer.update(number, changed, partial(descriptions.get, numbers, at))
+        done += len(batch)
     job.progress(STEP, job.total, job.total)
     for writer in writers:
         writer.finish()
@@ -87,16 +111,15 @@ def _maps(workspace: Workspace, options: ExportOptions, present: list[str]) -> l
     return maps
 
 
-def _setting(workspace: Workspace) -> str:
-    """A digest of all that a record's files say and the record itself does not hold."""
-    shared = [workspace.state.get(WORKSPACE, name) for name in ("row_page", "site_keywords")]
-    withheld = Curation(workspace).last_withholding()
-    return digest(repr((__version__, Publication.of(workspace), shared, workspace.files.latest(), withheld)))
+def _basis(workspace: Workspace) -> Basis:
+    setting = (__version__, LAYOUT, Publication.of(workspace), workspace.state.get(WORKSPACE, "row_page"))
+    keywords = workspace.state.get(WORKSPACE, "site_keywords")
+    sources = keywords, workspace.files.stamp(), workspace.catalogue.withholding()
+    return Basis(digest(repr(setting)), digest(repr(sources)), now())
 
 
 def export(workspace: Workspace, options: ExportOptions, progress: Progress = no_progress) -> None:
     """Write the chosen formats, those in the folder already, and the raw records. The caller holds the lock."""
-    Curation(workspace).reconcile()
     present = exported(workspace)
     maps = _maps(workspace, options, present)
     # The default of rdfa is for the old server, of which a rescued collection has no more need.
@@ -111,19 +134,39 @@ def export(workspace: Workspace, options: ExportOptions, progress: Progress = no
         raise DewdropError(f"{workspace.folder} holds no records to export. Crawl a site first.")
     _remember(workspace, options, origin_of(first[0]) + "/" if first else "")
     _choose_row_page(workspace, names)
-    began, setting = now(), _setting(workspace)
-    last = workspace.state.get(*LAST_EXPORT, {})
-    unchanged_before = datetime.fromisoformat(last["began"]) if last.get("setting") == setting else None
-    workspace.state.put(*LAST_EXPORT, None)
     try:
-        with staged(workspace.discovery) as stage, ExitStack() as open_files:
-            job = ExportJob(workspace, options, workspace.catalogue.count(), progress, open_files, unchanged_before)
-            writers = [writer(stage / name, job) for name, writer in classes.items()]
-            writers += [MapWriter(stage / record_map.format, job, record_map) for record_map in maps]
-            _write(job, writers)
+        _export(workspace, options, classes, maps, progress)
     except OSError as error:
         raise DewdropError(
             f"The export to {workspace.discovery} failed: {error.strerror or error}. Any earlier export is still "
             "whole. Put that right, then run `dewdrop export`."
         ) from error
-    workspace.state.put(*LAST_EXPORT, {"began": began.isoformat(), "setting": setting})
+
+
+def _export(
+    workspace: Workspace, options: ExportOptions, classes: dict[str, type[Writer]], maps: list[Map], progress: Progress
+) -> None:
+    copier, kept = Copier(workspace), dict[str, set[int]]()
+    with staged(workspace.discovery, kept) as stage:
+        with ExitStack() as open_files:
+            total = workspace.catalogue.count()
+            job = ExportJob(workspace, options, total, progress, open_files, _basis(workspace), copier)
+            writers = [writer(stage / name, job) for name, writer in classes.items()]
+            writers += [MapWriter(stage / record_map.format, job, record_map) for record_map in maps]
+            _write(job, writers)
+        copier.store_damage()
+        refused = [writer for writer in writers if copier.damaged and writer.vouches_for_files]
+        for writer in refused:
+            shutil.rmtree(writer.folder)
+        kept |= {writer.folder.name: writer.kept for writer in writers}
+        ledgers = [one.ledger for one in writers if isinstance(one, IncrementalWriter) and one not in refused]
+        for ledger in ledgers:
+            ledger.disown()
+    for ledger in ledgers:
+        ledger.commit()
+    if copier.damaged:
+        fault = f"Saved files are missing or damaged: {len(copier.damaged):,}. `dewdrop verify` lists them."
+        remedy = "Restore them from a backup, or rescue the site again."
+        if refused:
+            raise DewdropError(f"{fault} No {refused[0].folder.name} was written, but every other format was. {remedy}")
+        logger.warning("%s %s", fault, remedy)

@@ -1,6 +1,9 @@
 """The columns of records.csv that hold stated values, and a curator's corrections to them."""
 
 from collections.abc import Sequence
+from itertools import compress
+
+from msgspec.structs import replace
 
 from dewdrop.metadata.labels import label_key
 from dewdrop.model import Correction, StatedField
@@ -21,7 +24,7 @@ STATED_COLUMNS = {
     "publisher": ("publisher",),
     "rights": ("rights", "license"),
 }
-"""Each with its terms. A curator's new value takes the first."""
+"""Each with its terms. A curator's value takes the first, if it replaces none."""
 OTHER_COLUMNS = (
     *("number", "url", "title", "institution", "language", "media_type", "people", "places", "organisations", "dates"),
     *("keywords", "images", "full_texts", "friendly_title", "friendly_url", "text", "file", "kind", "date_edtf"),
@@ -38,19 +41,25 @@ def column_of(stated: StatedField) -> str:
     return _COLUMN_OF.get(stated.term) or stated.label + " (site's)" * (label_key(stated.label) in _TAKEN)
 
 
+def labels_in(fields: Sequence[StatedField], column: str) -> list[str]:
+    return list(dict.fromkeys(stated.label for stated in fields if column_of(stated) == column))
+
+
 def corrected(fields: Sequence[StatedField], correction: Correction) -> list[StatedField]:
-    """A value that the curator kept keeps its label and link."""
-    if not (correction.values or correction.title):
-        return list(fields)
-    kept = [
-        StatedField(stated.label, "title", correction.title) if stated.term == "title" and correction.title else stated
+    """A value that the curator kept keeps its label and link. A new one takes the place of one that went."""
+    result = [
+        replace(stated, value=correction.title, uri="") if stated.term == "title" and correction.title else stated
         for stated in fields
-        if column_of(stated) not in correction.values
     ]
     for column, values in correction.values.items():
-        old = {stated.value: stated for stated in fields if column_of(stated) == column}
-        like = next(iter(old.values()), None)
-        term = STATED_COLUMNS[column][0] if column in STATED_COLUMNS else like.term if like else ""
-        label = like.label if like and like.term == term else column.replace("_", " ").capitalize() if term else column
-        kept += [old.get(value) or StatedField(label, term, value) for value in values]
-    return list(dict.fromkeys(kept))
+        labels = set(map(label_key, correction.labels.get(column) or ([] if column in STATED_COLUMNS else [column])))
+        is_old = [column_of(stated) == column or label_key(stated.label) in labels for stated in result]
+        old = {stated.value: stated for stated in reversed(list(compress(result, is_old)))}
+        gone = [stated for value, stated in reversed(old.items()) if value not in values]
+        like = min(gone or reversed(old.values()), key=lambda one: label_key(one.label) not in labels, default=None)
+        term = STATED_COLUMNS[column][0] if column in STATED_COLUMNS else ""
+        like = like or StatedField(column.replace("_", " ").capitalize() if term else column, term, "")
+        at = is_old.index(True) if old else len(result)
+        result = [stated for stated, is_replaced in zip(result, is_old, strict=True) if not is_replaced]
+        result[at:at] = [old.get(value) or StatedField(like.label, like.term, value) for value in values]
+    return list(dict.fromkeys(result)) if correction.title or correction.values else result

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
+from typing import Any
 from urllib.parse import quote
 
 from msgspec.structs import replace
@@ -26,9 +27,10 @@ from dewdrop.model import (
 from dewdrop.store.database import Database, Row
 from dewdrop.store.files import FileStore, SavedFile, descriptor_type
 from dewdrop.store.name_index import Ruling, apply_rulings, has_rulings, keys_in, rulings_on
-from dewdrop.store.retraction import drop_names, drop_suggestions, rename, retitle
-from dewdrop.store.schema import IS_UNPUBLISHED, contents, records
+from dewdrop.store.retraction import drop_names, drop_suggestions, rename, retitle, revalue
+from dewdrop.store.schema import IS_UNPUBLISHED, contents, friendly_names, records
 from dewdrop.store.state import WORKSPACE, StateStore
+from dewdrop.store.withheld_words import WithheldWords
 from dewdrop.urls import key_of
 
 DISTINCT = records.c.identical_to.is_(None) & records.c.similar_to.is_(None)
@@ -38,7 +40,7 @@ UNPUBLISHED_NUMBERS = select(records.c.number).where(text(IS_UNPUBLISHED)).corre
 MAX_NUMBER = 2**31 - 1
 
 _BATCH = 50
-_MAX_PARAMETERS = 10_000
+LAST_WITHHOLDING = ("curation", "withheld")
 WHOLE_RECORDS = select(records, contents.c.document, contents.c.analysis, contents.c.correction).join(
     contents, contents.c.number == records.c.number
 )
@@ -66,10 +68,11 @@ def _record(
     analysis: Analysis = row.analysis or Analysis(document.title, document.text, document.language)
     title = correction.title or item_title or analysis.title
     metadata = document.metadata + analysis.metadata
-    fields = corrected(analysis.fields if row.analysis else fields_of_metadata(metadata), correction)
+    stated = analysis.fields if row.analysis else fields_of_metadata(metadata)
+    fields = corrected(stated, correction)
     tags = {meta.name for meta in document.metadata if meta.source != "row"}
-    dated = (stated for stated in fields if stated.term in (*DATE_TERMS, "modified", "temporal"))
-    forms = {stated.value: edtf(stated.value, analysis.language, stated.label in tags) for stated in dated}
+    dated = (one for one in fields if one.term in (*DATE_TERMS, "modified", "temporal"))
+    forms = {one.value: edtf(one.value, analysis.language, one.label in tags) for one in dated}
     files = list(filter(None, map(_as_served, analysis.files)))
     pictures = [file.url for file in files if file.role == FileRole.ORIGINAL and file.media_type[:6] == "image/"]
     pictures += [url for url in document.images if not descriptor_type(url, "image/*")]
@@ -115,6 +118,8 @@ def _record(
         hold=Hold(row.hold) if row.hold else None,
     )
     apply_rulings(record, analysis, rulings)
+    if correction.values:
+        revalue(record, stated)
     if title != analysis.title or correction.dropped_names:
         drop_suggestions(record, correction.dropped_names, title != analysis.title)
         retitle(record, analysis.title, document.title)
@@ -127,6 +132,19 @@ def _record(
 class Catalogue:
     def __init__(self, db: Database, state: StateStore, files: FileStore) -> None:
         self._db, self._state, self._files = db, state, files
+        self._withheld_words: tuple[object, WithheldWords] | None = None
+
+    def withholding(self) -> tuple[Any, ...]:
+        """It differs whenever the withheld records, or their titles, do. Its first part is how many there are."""
+        query = select(func.count(), func.sum(records.c.number), func.max(records.c.changed))
+        return *self._db.figures(query.where(records.c.withheld.is_(True)))[0], self._state.get(*LAST_WITHHOLDING)
+
+    def withheld_words(self) -> WithheldWords | None:
+        if not (stamp := self.withholding())[0]:
+            return None
+        if not (known := self._withheld_words) or known[0] != stamp:
+            known = self._withheld_words = stamp, WithheldWords(self._db)
+        return known[1]
 
     def where(self, condition: ColumnElement[bool]) -> Iterator[Record]:
         """For other store modules: the records that meet a condition on the `records` table, by number."""
@@ -137,14 +155,16 @@ class Catalogue:
             self._db.stream(WHOLE_RECORDS.where(condition), records.c.number, _BATCH),
             not self._files.is_empty(),
         )
-        is_ruled = has_rulings(self._db)
+        is_ruled, withheld = has_rulings(self._db), self.withheld_words()
         while some := list(islice(rows, _BATCH)):
             titles = self._corrected_titles({row.part_of for row in some if row.part_of})
             rulings = rulings_on(self._db, {key for row in some for key in keys_in(row.analysis)}) if is_ruled else {}
             batch = [
                 _record(row, base_url, row_page, site_keywords, titles.get(row.part_of, ""), rulings) for row in some
             ]
-            self._leave_out_withheld_files([record for record in batch if record.full_texts and not record.withheld])
+            for row, record in zip(some, batch, strict=True):
+                if withheld and record.published:
+                    withheld.redact(record, row.document.links)
             if has_files:
                 self._locate_files(batch)
             yield from batch
@@ -153,15 +173,6 @@ class Catalogue:
         query = select(contents.c.number, contents.c.correction).where(contents.c.number.in_(numbers))
         rows = self._db.rows(query) if numbers else ()
         return {row.number: row.correction.title for row in rows if row.correction}
-
-    def _leave_out_withheld_files(self, batch: list[Record]) -> None:
-        keys = {url: key_of(url) for record in batch for url in record.full_texts}
-        query = select(records.c.key).where(records.c.withheld.is_(True))
-        query = query.where(records.c.key.in_(keys.values())) if len(keys) < _MAX_PARAMETERS else query
-        if withheld := keys and {key for (key,) in self._db.rows(query)}:
-            for record in batch:
-                record.full_texts = [url for url in record.full_texts if keys[url] not in withheld]
-                record.files = [file for file in record.files if keys.get(file.url) not in withheld]
 
     def _locate_files(self, batch: list[Record]) -> None:
         saved = self._files.among({key_of(file.url) for record in batch for file in record.files})
@@ -187,9 +198,11 @@ class Catalogue:
         found = {record.number: record for record in self.where(records.c.number.in_(possible))}
         return [found[number] for number in numbers if number in found]
 
-    def left_out(self) -> Iterator[Record]:
-        """Lists, copies and data files. One that an earlier release published keeps its friendly address."""
-        return self.where(~records.c.gone & ~records.c.withheld & (records.c.left_out != ""))
+    def retired(self) -> Iterator[Record]:
+        """The lists, copies and data files that were once published, and so have a friendly address."""
+        named = records.c.number.in_(select(friendly_names.c.number))
+        found = self.where(~records.c.gone & ~records.c.withheld & (records.c.left_out != "") & named)
+        return (record for record in found if record.friendly_url)
 
     def withheld(self) -> Iterator[Record]:
         return self.where(records.c.withheld.is_(True))

@@ -10,6 +10,7 @@ from dewdrop.model import Coverage, Doubt, Evidence, EvidenceKind, Gap, Reason, 
 from dewdrop.store.catalogue import UNPUBLISHED_NUMBERS
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Figures
+from dewdrop.store.files import DAMAGED
 from dewdrop.store.findings import CrawlFindings
 from dewdrop.store.item_files import saved_from
 from dewdrop.store.schema import HAS_REASON, IS_FLAWED, crawls, records, requests
@@ -105,6 +106,12 @@ def _marked_noindex(workspace: Workspace) -> Iterator[Gap]:
         yield Gap(Reason.NOINDEX.value, count, example, _OWNER, "pages gave no record, as they are marked noindex")
 
 
+def _damaged(workspace: Workspace) -> Iterator[Gap]:
+    if files := list(workspace.files.among(workspace.state.get(*DAMAGED, [])).values()):
+        remedy = "Restore them from a backup and run `dewdrop verify`, or rescue the site again."
+        yield Gap("damaged-file", len(files), files[0].url, remedy, "saved files have been changed or lost since")
+
+
 def coverages(workspace: Workspace) -> dict[str, Coverage]:
     return {name: convert(stored, Coverage) for name, stored in workspace.state.all(_TOPIC).items() if stored}
 
@@ -118,7 +125,7 @@ def completeness(workspace: Workspace) -> Completeness:
     by_crawl, site = [stored.get(crawl.name, Coverage()) for crawl in crawls], stored.get(SURVEY, Coverage())
     doubts = list(dict.fromkeys(doubt for coverage in (site, *by_crawl) for doubt in coverage.doubts))
     evidence = _holding(site, doubts) if len({crawl.url for crawl in crawls}) == 1 else []
-    gaps = [*_left(workspace), *_marked_noindex(workspace), *site.gaps]
+    gaps = [*_left(workspace), *_marked_noindex(workspace), *_damaged(workspace), *site.gaps]
     # What one search counted and did not list may have been found in another way.
     is_counted = any(one.kind == EvidenceKind.STATED_TOTAL for one in evidence)
     gaps += [gap for coverage in by_crawl for gap in coverage.gaps if not (gap.reason == "capped-list" and is_counted)]

@@ -4,19 +4,30 @@ What is public is `catalogue.PUBLISHED`, whose columns this keeps true.
 """
 
 import getpass
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from time import time
 
-from msgspec import structs
+from msgspec import convert, structs
 from sqlalchemy import func, select, update
 
 from dewdrop.errors import UsageError
+from dewdrop.metadata.columns import corrected, labels_in
 from dewdrop.model import Correction, Record, now
 from dewdrop.plan.lessons import with_lesson
 from dewdrop.plan.model import Plan
-from dewdrop.store.catalogue import MAX_NUMBER
+from dewdrop.store.amendments import (
+    LINK_PARTS,
+    NO_RECORD,
+    UNDOES,
+    Amendment,
+    amendments_between,
+    amendments_to_ruling,
+    correction_of,
+    ruled_name,
+)
+from dewdrop.store.catalogue import LAST_WITHHOLDING, MAX_NUMBER
 from dewdrop.store.decisions import Decisions
 from dewdrop.store.holds import HoldFinder
 from dewdrop.store.name_index import Ruling
@@ -25,6 +36,7 @@ from dewdrop.store.schema import records
 from dewdrop.store.search import Search
 from dewdrop.store.state import WORKSPACE
 from dewdrop.store.succession import successions
+from dewdrop.store.vocabulary import match_vocabulary
 from dewdrop.store.workspace import Workspace
 
 _TOPIC = "curation"
@@ -47,32 +59,59 @@ class Curation:
         self.decide({number: correction})
 
     def decide(self, corrections: Mapping[int, Correction], what: str = "") -> int:
-        """Make one decision about some records. Returns how many it changed."""
-        workspace = self._workspace
+        """Make one decision about some records. Only what differs is logged. Returns how many it changed."""
         if any(correction.withheld for correction in corrections.values()):
             self._search.catch_up()
-        with workspace.turn():
-            pairs = {number: (workspace.records.correction(number), new) for number, new in corrections.items()}
-            if not (changed := {number: pair for number, pair in pairs.items() if pair[0] != pair[1]}):
-                return 0
-            self._store({version: new for number, (_, new) in changed.items() for version in self._line_to(number)})
-            self.log.log(self._who, changed, what)
-            # A record's own stamp is too coarse to compare with an export's.
-            workspace.state.put(_TOPIC, "corrected", time())
-            if withheld := [number for number, (old, new) in changed.items() if new.withheld > old.withheld]:
-                workspace.state.put(_TOPIC, "withheld", time())
-                HoldFinder(workspace).spread(withheld)
-            if any(_moves_holds(old, new) for old, new in changed.values()):
-                HoldFinder(workspace).review()
-        return len(changed)
+        with self._workspace.turn():
+            stored = self._workspace.records
+            changes = [
+                change
+                for number, new in corrections.items()
+                for old in [stored.correction(number)]
+                for change in amendments_between(number, old, self._labelled(number, old, new))
+            ]
+            if changes:
+                versions = {number: self._line_to(number) for number in {change.number for change in changes}}
+                changes = [change._replace(number=version) for change in changes for version in versions[change.number]]
+                self.log.log(self._who, changes, what)
+                self._recompute({change.number for change in changes})
+        return len(versions) if changes else 0
 
-    def _store(self, corrections: Mapping[int, Correction]) -> None:
-        touched = set(corrections)
-        for number, correction in corrections.items():
-            self._workspace.records.correct(number, correction)
+    def _labelled(self, number: int, old: Correction, new: Correction) -> Correction:
+        """Notes which of the site's labels each changed column stands for."""
+        changed = [column for column, values in new.values.items() if old.values.get(column) != values]
+        analysis = self._workspace.records.analyses([number]).get(number) if changed else None
+        shown = corrected(analysis.fields, old) if analysis else []
+        labels = {column: sorted({*old.labels.get(column, ()), *labels_in(shown, column)}) for column in changed}
+        return structs.replace(new, labels=old.labels | labels)
+
+    def _recompute(self, numbers: Collection[int]) -> None:
+        """Work out these records' corrections from the log, and all that follows from them."""
+        workspace, logged = self._workspace, self.log.on_records(numbers)
+        pairs = {number: (workspace.records.correction(number), correction_of(logged[number])) for number in numbers}
+        changed = {number: pair for number, pair in pairs.items() if pair[0] != pair[1]}
+
+        def those(test: Callable[[Correction, Correction], object]) -> list[int]:
+            return [number for number, pair in changed.items() if test(*pair)]
+
+        touched = set(changed)
+        for number, (_, new) in changed.items():
+            workspace.records.correct(number, new)
             parts = self._db.rows(select(records.c.number).where(records.c.part_of == number))
-            touched.update(self._workspace.records.group_of(number), (part for (part,) in parts))
+            touched.update(workspace.records.group_of(number), (part for (part,) in parts))
+        # A record's own stamp is too coarse to compare with an export's.
+        workspace.state.put(_TOPIC, "corrected", time())
+        if those(lambda old, new: new.withheld and (old.withheld, old.title) != (new.withheld, new.title)):
+            workspace.state.put(*LAST_WITHHOLDING, time())
         self._search.reindex(touched)
+        self._search.refresh_mentions(those(lambda old, new: (old.withheld, old.title) != (new.withheld, new.title)))
+        holds = HoldFinder(workspace)
+        if withheld := those(lambda old, new: new.withheld > old.withheld):
+            holds.spread(withheld)
+        if parted := those(lambda old, new: new.is_distinct > old.is_distinct):
+            holds.part(parted)
+        if those(_moves_holds):
+            holds.review()
 
     def amend(self, numbers: Iterable[int], **values: bool) -> int:
         stored = self._workspace.records
@@ -87,26 +126,41 @@ class Curation:
         return self.decide(corrections)
 
     def keep(self, number: int) -> None:
-        """Make a record the one that stands for its duplicates."""
+        """Make a record the one that stands for its duplicates. It takes over the corrections of the one that did."""
         stored = self._workspace.records
         group = {n: structs.replace(stored.correction(n), is_kept=n == number) for n in stored.group_of(number)}
+        for record in self._workspace.catalogue.some([number]):
+            if record.duplicate_of and number in group:
+                own, theirs = group[number], stored.correction(record.duplicate_of)
+                own.title, own.kind = theirs.title or own.title, theirs.kind or own.kind
+                own.values, own.dropped_names = own.values | theirs.values, [*own.dropped_names, *theirs.dropped_names]
         self.decide(group)
 
     def rule(self, ruling: Ruling, what: str) -> None:
         """Decide on a name for every record that has it."""
-        names = Names(self._workspace)
         with self._workspace.turn():
-            if (before := names.ruling(ruling.key)) != ruling:
-                self.log.log(self._who, {}, what, before)
-                names.put([ruling])
-                self._workspace.state.put(_TOPIC, "corrected", time())
+            before = Names(self._workspace).ruling(ruling.key)
+            if changes := list(amendments_to_ruling(before, ruling)):
+                self.log.log(self._who, changes, what)
+                self._recompute_ruling(ruling.key)
+
+    def _recompute_ruling(self, key: str) -> None:
+        names, said = Names(self._workspace), self.log.on_name(key)
+        current = names.ruling(key)
+        matched = {part: getattr(current, part) for part in LINK_PARTS if current.link in ("doubtful", "matched")}
+        # A link that a curator has reopened is the vocabulary's again.
+        parts = {**matched, **said} if said.get("link") in ("confirmed", "refused") else {**said, **matched}
+        names.put([convert({"key": key, **parts}, Ruling)])
+        if current.link and not (matched or said.get("link")):
+            match_vocabulary(self._workspace)
+        self._workspace.state.put(_TOPIC, "corrected", time())
 
     def teach(self, lesson: Plan, what: str) -> bool:
         """Add to the plan, unless that changes nothing. The records follow at the next analysis."""
         with self._workspace.turn():
             rules = self._workspace.plans.rules()
             if is_new := with_lesson(rules, lesson) != rules:
-                self.log.log(self._who, {}, what, lesson=lesson)
+                self.log.log(self._who, what=what, lesson=lesson)
                 self._note_rights(rules)
         return is_new
 
@@ -116,22 +170,21 @@ class Curation:
             self._workspace.state.put(WORKSPACE, "publication_changed", now().isoformat())
 
     def undo(self, decision: int) -> None:
-        """Only what it changed goes back, and on each item's present version too."""
-        with self._workspace.transaction():
+        """Drop one decision, and compute again. Undoing an undoing puts the decision back."""
+        self._search.catch_up()
+        with self._workspace.turn():
             rules = self._workspace.plans.rules()
-            if (amendments := self.log.take_back(decision) if decision <= MAX_NUMBER else None) is None:
+            if (changes := self.log.mark(decision, is_undone=True) if decision <= MAX_NUMBER else None) is None:
                 raise UsageError(f"There is no decision {decision}, or it has been undone already.")
-            if ruling := self.log.ruling_before(decision):
-                self.rule(ruling, f"Undid decision {decision}")
-            if self.log.is_lesson(decision):
-                self.log.log(self._who, {}, f"Undid decision {decision}")
-                self._note_rights(rules)
-            restored: dict[int, Correction] = {}
-            for first, (before, after) in amendments.items():
-                old = {name: value for name, value in structs.asdict(before).items() if value != getattr(after, name)}
-                for number in self._line_from(first):
-                    restored[number] = structs.replace(self._workspace.records.correction(number), **old)
-            self.decide(restored, f"Undid decision {decision}")
+            undone = next((change.value for change in changes if change.field == UNDOES), None)
+            if undone:
+                changes = self.log.mark(undone, is_undone=False) or []
+            redo = [] if undone else [Amendment(NO_RECORD, UNDOES, decision)]
+            self.log.log(self._who, redo, f"Undid decision {decision}")
+            self._recompute({change.number for change in changes} - {NO_RECORD})
+            for key in set(filter(None, (ruled_name(change) for change in changes))):
+                self._recompute_ruling(key)
+            self._note_rights(rules)
 
     def _line_to(self, number: int) -> list[int]:
         """A record and its earlier versions, which are decided alike."""
@@ -140,26 +193,16 @@ class Curation:
             line += [n for (n,) in self._db.rows(earlier.where(records.c.successor == later)) if n not in line]
         return line
 
-    def _line_from(self, number: int) -> list[int]:
-        line, successor = [number], select(records.c.successor)
-        while (later := self._db.value(successor.where(records.c.number == line[-1]))) and later not in line:
-            line.append(later)
-        return line
-
-    def reconcile(self) -> None:
-        """Carry decisions over to what crawls and analyses have changed. They call it, and so does an export."""
+    def follow_items(self) -> None:
+        """After a crawl or an analysis: carry decisions to the items' new versions, and hold what now needs it."""
         if self._db.value(select(records.c.number).where(records.c.is_corrected.is_(True)).limit(1)) is None:
             return
         self._search.catch_up()
         with self._workspace.turn():
             for old, new in successions(self._db):
-                # A record that returns has an older correction than the one that stood in for it.
-                is_blank = new.row.successor or not new.row.is_corrected
-                own = self._workspace.records.correction(new.number)
-                inherited = old.correction if is_blank else own
-                is_withheld = inherited.withheld or (old.correction.withheld and not own.is_released)
-                self._store({new.number: structs.replace(inherited, withheld=is_withheld)})
+                self.log.extend(old.number, new.number)
                 self._db.write(update(records).where(records.c.number == old.number).values(successor=new.number))
+                self._recompute([new.number])
             returned = ~records.c.gone & records.c.successor.is_not(None)
             self._db.write(update(records).where(returned).values(successor=None))
             HoldFinder(self._workspace).review()
@@ -195,7 +238,7 @@ class Curation:
         return max(float(state.get(_TOPIC, "corrected", 0)), *(one.timestamp() if one else 0.0 for one in moments))
 
     def last_withholding(self) -> float:
-        return float(self._workspace.state.get(_TOPIC, "withheld", 0))
+        return float(self._workspace.state.get(*LAST_WITHHOLDING, 0))
 
 
 def _moves_holds(old: Correction, new: Correction) -> bool:

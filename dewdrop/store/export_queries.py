@@ -52,6 +52,11 @@ class ExportQueries:
         row = self._db.row(select(records.c.url, records.c.created).order_by(records.c.number).limit(1))
         return (row.url, row.created) if row else None
 
+    def published(self) -> Iterator[tuple[int, datetime]]:
+        """Each record's number and time of change."""
+        query = select(records.c.number, records.c.changed).where(PUBLISHED)
+        return ((number, changed) for number, changed in self._db.stream(query, records.c.number, batch=5000))
+
     def numbers(self, selection: Selection, after: int, limit: int) -> list[int]:
         query = select(records.c.number).where(selection.condition(), records.c.number > after)
         return [row.number for row in self._db.rows(query.order_by(records.c.number).limit(limit))]
@@ -80,6 +85,10 @@ class ExportQueries:
         """What the site calls a record, whatever a curator does."""
         analysis = self._db.value(select(contents.c.analysis).where(contents.c.number == number))
         return [analysis.title] if analysis else []
+
+    def title_at(self, key: str) -> str:
+        number = self._db.value(select(records.c.number).where(records.c.key == key))
+        return "".join(self.titles_of(number))
 
     def is_published(self, key: str) -> bool:
         return self._db.row(select(records.c.number).where(records.c.key == key, PUBLISHED)) is not None

@@ -149,6 +149,10 @@ class FileStore:
         count, size = self._db.rows(select(func.count(), func.sum(saved_files.c.size)))[0]
         return count, int(size or 0)
 
+    def stamp(self) -> tuple[object, ...]:
+        """It differs once a file has been saved or replaced."""
+        return self.latest(), *self.totals()
+
     def latest(self) -> datetime | None:
         at: datetime | None = self._db.value(select(func.max(saved_files.c.at)))
         return at

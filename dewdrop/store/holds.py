@@ -15,12 +15,15 @@ from dewdrop.store.workspace import Workspace
 
 PROBES, PROBE_WORDS = 5, 5  # A near copy is found by phrases from all through the text, of which one must be intact.
 PROBE_HITS = 200  # A phrase that more records have is the site's own.
+Holds = dict[int, tuple[Hold, int]]
+"""By record, why it is held and for which other."""
 _BATCH = 500
-_WITHHELD = select(func.count(), func.sum(records.c.number)).where(records.c.withheld.is_(True), records.c.hold == "")
+_IS_WITHHELD = records.c.withheld.is_(True)
+_WITHHELD = select(func.count(), func.sum(records.c.number)).where(_IS_WITHHELD, records.c.hold == "")
 _REDIRECTED = (
     select(records.c.number)
     .join(requests, (requests.c.crawl == records.c.crawl) & (requests.c.key == records.c.key))
-    .where(records.c.withheld.is_(True), requests.c.reason == Reason.REDIRECTED.value)
+    .where(_IS_WITHHELD, requests.c.reason == Reason.REDIRECTED.value)
 )
 
 
@@ -44,26 +47,44 @@ class HoldFinder:
         if not numbers or not (stamp := tuple(self._db.rows(_WITHHELD)[0]))[0]:
             return
         if stamp != self._stamp:
-            self._stamp, self._withheld = stamp, list(versions(self._db, records.c.withheld.is_(True)))
+            self._stamp, self._withheld = stamp, list(versions(self._db, _IS_WITHHELD))
             self._shortlist = Shortlist(self._withheld)
-        self._store(self._match(numbers, self._withheld, self._shortlist))
+        # A record that is held already stays held for the same one.
+        free = set(numbers) - self._numbers(_IS_WITHHELD & (records.c.hold != ""))
+        self._store(self._match(free, self._withheld, self._shortlist))
 
     def spread(self, numbers: Collection[int]) -> None:
         """Hold the copies of records that have just been withheld."""
-        self._store(self._closure(list(self._some(numbers)), set()))
+        self._store(self._closure(list(self._some(numbers)), set(), self._numbers(_IS_WITHHELD)))
 
     def review(self) -> None:
-        """Work out every hold afresh, and end those that have lost their reason."""
-        held = self._numbers(records.c.withheld.is_(True) & (records.c.hold != ""))
-        own = list(versions(self._db, records.c.withheld.is_(True) & (records.c.hold == "")))
-        found = self._closure(own, held)
-        self._store(found, ended=held - found.keys())
+        """Find every hold afresh. One that has lost its reason lasts until a curator ends it, or what it is for."""
+        columns = select(records.c.number, records.c.hold, records.c.held_for).where(_IS_WITHHELD)
+        held = {row.number: (Hold(row.hold), row.held_for) for row in self._db.rows(columns) if row.hold}
+        own = list(versions(self._db, _IS_WITHHELD & (records.c.hold == "")))
+        standing, lasting = {one.number for one in own}, Holds()
+        waiting = {one.number: one for one in self._some(held) if not one.correction.is_released}
+        # Once the withheld item is found again elsewhere, there is no more doubt that another may be it.
+        found_again = {one.number for one in own if one.row.successor}
+        waiting = {n: one for n, one in waiting.items() if held[n][0] != Hold.DOUBT or held[n][1] not in found_again}
+        while tied := [number for number in waiting if held[number][1] in standing]:
+            own += map(waiting.pop, tied)
+            lasting |= {number: held[number] for number in tied}
+            standing.update(tied)
+        found = self._closure(own, held.keys() - standing, standing)
+        self._store(found, ended=held.keys() - lasting.keys() - found.keys())
 
-    def _closure(self, sources: list[ItemVersion], suspects: set[int]) -> dict[int, tuple[Hold, int]]:
+    def part(self, numbers: Collection[int]) -> None:
+        """A curator has said that these are no copies, so a hold between one of them and another must be found anew."""
+        is_tied = records.c.number.in_(numbers) | records.c.held_for.in_(numbers)
+        self._db.write(update(records).where(is_tied, records.c.hold == Hold.COPY.value).values(held_for=None))
+
+    def _closure(self, sources: list[ItemVersion], suspects: set[int], settled: set[int]) -> Holds:
         """Held records are in no search index, so the caller names them as `suspects`."""
-        found: dict[int, tuple[Hold, int]] = {}
+        found: Holds = {}
         while sources:
-            new = self._match((suspects | self._neighbours(sources)) - found.keys(), sources, Shortlist(sources))
+            candidates = (suspects | self._neighbours(sources)) - found.keys() - settled
+            new = self._match(candidates, sources, Shortlist(sources))
             found |= new
             sources = list(self._some(new))
         return found
@@ -86,9 +107,7 @@ class HoldFinder:
             found |= self._numbers((column.crawl == crawl) & (column.changed_generation > generation))
         return found
 
-    def _match(
-        self, numbers: Iterable[int], sources: list[ItemVersion], shortlist: Shortlist
-    ) -> dict[int, tuple[Hold, int]]:
+    def _match(self, numbers: Iterable[int], sources: list[ItemVersion], shortlist: Shortlist) -> Holds:
         moves = self._moves(sources)
         found = {}
         for one in self._some(numbers):
@@ -106,7 +125,7 @@ class HoldFinder:
         redirected = {number for (number,) in self._db.rows(_REDIRECTED)}
         return {moved_to(self._db, one): one for one in sources if one.number in redirected}
 
-    def _store(self, found: dict[int, tuple[Hold, int]], ended: Collection[int] = ()) -> None:
+    def _store(self, found: Holds, ended: Collection[int] = ()) -> None:
         changed = []
         for number in (*found, *ended):
             hold, source = found.get(number, ("", None))
@@ -115,6 +134,7 @@ class HoldFinder:
             if self._db.write(row.where(records.c.withheld != is_held).values(withheld=is_held, changed=now())):
                 changed.append(number)
         self._search.reindex(changed)
+        self._search.refresh_mentions(changed)
 
 
 def _reason(one: ItemVersion, source: ItemVersion, is_redirect: bool) -> Hold | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from msgspec import Struct, field, structs
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import bindparam, func, insert, select
 
 from dewdrop.model import Page, digest, now
 from dewdrop.store.database import Database, Row
@@ -34,6 +34,9 @@ class Fetch(Struct, kw_only=True):
     detail: str = ""
     new_records: int = 0
     triples: int | None = None
+    sent: str = ""
+    """The hash of what was posted, if the answer was kept."""
+    sent_type: str = ""
 
 
 class StoredPage(Struct, kw_only=True):
@@ -86,6 +89,9 @@ class Pages:
 
     def log(self, fetch: Fetch) -> None:
         self._db.write(_LOG, structs.asdict(fetch))
+
+    def last_fetch(self) -> int:
+        return int(self._db.value(select(func.max(fetches.c.id))) or 0)
 
     def fetches(self) -> Iterator[Fetch]:
         """Every fetch of every crawl and recrawl, oldest first."""

@@ -5,13 +5,13 @@ from itertools import islice
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import JSON, Column, Integer, LargeBinary, Table, Text, bindparam, select
+from sqlalchemy import Column, Integer, LargeBinary, Table, Text, bindparam, select
 
 from dewdrop.analysis.models import Span
 from dewdrop.analysis.reading import Reading, Spans
 from dewdrop.model import digest
 from dewdrop.store.database import Database
-from dewdrop.store.schema import Packed, contents, metadata, records, text_column
+from dewdrop.store.schema import Packed, contents, friendly_names, metadata, records, text_column
 
 spans = Table(
     "spans",
@@ -29,17 +29,6 @@ readings = Table(
     Column("number", Integer, primary_key=True, autoincrement=False),
     text_column("fingerprint"),
     Column("reading", Packed(Reading), nullable=False),
-)
-
-friendly_names = Table(
-    "friendly_names",
-    metadata,
-    Column("number", Integer, primary_key=True, autoincrement=False),
-    text_column("path"),
-    text_column("title"),
-    text_column("title_key", index=True),
-    text_column("plain_title"),
-    Column("additions", JSON, nullable=False),
 )
 
 _SPANS = select(spans).where(spans.c.passage.in_(bindparam("passages", expanding=True)))

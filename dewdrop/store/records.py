@@ -278,6 +278,8 @@ class Records:
             ]
             former = self._roots(changed)
             self._db.write(_UPDATE, stamps)
+            # An item is published with the text of its files.
+            self.touch({new.part_of for new in changed.values() if new.part_of})
             # A record that a curator chose to keep may have lost its group.
             self._db.write(_RESET_ROOT, [{"record": root} for root in former])
             regrouped = self._choose_keepers(former | self._roots(changed))
@@ -301,7 +303,7 @@ class Records:
         return self._db.value(select(contents.c.correction).where(contents.c.number == number)) or Correction()
 
     def correct(self, number: int, correction: Correction) -> None:
-        """Only stores it. `Curation` logs a decision, and carries it to the record's copies."""
+        """Only stores it. `Curation` works it out from the log of decisions."""
         is_corrected = correction != Correction()
         with self._db.transaction():
             was_distinct = self.correction(number).is_distinct

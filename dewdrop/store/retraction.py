@@ -1,16 +1,19 @@
-"""Takes a corrected title, or a dropped name, out of everything that Dewdrop derives from a record."""
+"""Takes a corrected title or value, or a dropped name, out of everything that Dewdrop derives from a record."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from urllib.parse import quote, unquote
 
 from msgspec import structs
 from rapidfuzz import fuzz, process
 
-from dewdrop.analysis.friendly import friendly_path, slug_words
-from dewdrop.model import Entities, Record
+from dewdrop.analysis.friendly import additions, friendly_path, friendly_title, slug_words
+from dewdrop.metadata.labels import label_key
+from dewdrop.metadata.stated import group_of, letters, meaning
+from dewdrop.model import Entities, Meta, Record, StatedField
 
-DISTINCTIVE_WORDS = 3  # A shorter title, such as "Mill", is also an ordinary word of the text.
+DISTINCTIVE_WORDS = 2  # A shorter title, such as "Mill", is also an ordinary word of the text.
 MISSPELLING = 80  # The similarity from which an old word is only a slip for a new one.
 _NAMING = ("creator", "contributor", "subject", "coverage", "spatial", "publisher")
 
@@ -33,7 +36,7 @@ def retitle(record: Record, old: str, heading: str) -> None:
     def reworded(text: str) -> str:
         return pattern.sub(lambda _: record.title, text)
 
-    record.retitled_text = reworded(record.text)
+    record.retitled_text = reworded(record.shown_text)
     record.fields = [
         structs.replace(one, value=reworded(one.value)) if is_distinctive or one.term not in _NAMING else one
         for one in record.fields
@@ -44,10 +47,50 @@ def retitle(record: Record, old: str, heading: str) -> None:
         for is_title in [meta.name.lower().endswith("title")]
     ]
     record.retracted = record.retracted + [old] * is_distinctive
-    lost = set(slug_words(old)) - set(slug_words(f"{record.title} {record.shown_text}"))
-    names = structs.astuple(record.entities)
-    record.entities = Entities(*(_without(listed, lost) for listed in names))
-    _drop_words(record, lost)
+    forget_words(record, [old])
+
+
+def revalue(record: Record, before: Sequence[StatedField]) -> None:
+    """`record.fields` are the corrected ones. The lines and tags that stated what they replace follow them."""
+    now = {one.value for one in record.fields}
+    wrong = [one for one in before if one.term != "title" and one.value not in now]
+    labels = {label_key(one.label) for one in wrong}
+    groups, spellings = {group_of(one.term) for one in wrong} - {""}, {letters(one.value) for one in wrong}
+    right: dict[str, list[str]] = defaultdict(list)
+    for one in record.fields:
+        right[label_key(one.label)].append(one.value)
+
+    def reworded(line: str) -> str:
+        label, colon, _ = line.partition(": ")
+        if colon and label_key(label) in labels:
+            return f"{label}: {'; '.join(right[label_key(label)])}" if right[label_key(label)] else ""
+        was = next((one for one in wrong if one.value == line), None)
+        return "; ".join(right[label_key(was.label)]) if was else line
+
+    def is_wrong(meta: Meta) -> bool:
+        is_stating = label_key(meta.name) in labels or group_of(meaning(meta)[1]) in groups
+        return is_stating or (meta.source != "row" and letters(meta.value) in spellings)
+
+    if wrong:
+        record.retitled_text = "\n".join(filter(None, map(reworded, record.shown_text.split("\n")))) or record.title
+        stale = {meta.name: meta for meta in record.metadata if is_wrong(meta)}
+        record.metadata = [meta for meta in record.metadata if not is_wrong(meta)] + [
+            structs.replace(meta, value=value) for name, meta in stale.items() for value in right[label_key(name)]
+        ]
+        if any(one.value in record.friendly_title.removeprefix(record.title) for one in wrong):
+            record.friendly_title = friendly_title(record.title, additions(record.title, record.fields))
+        forget_words(record, [one.value for one in wrong])
+
+
+def forget_words(record: Record, texts: Iterable[str]) -> None:
+    """Take out of the names, dates and keywords each word of these that the record no longer has."""
+    if lost := {word for text in texts for word in slug_words(text)}:
+        lost -= set(slug_words(" ".join([record.title, record.shown_text, *(one.value for one in record.fields)])))
+        record.entities = Entities(*(_without(listed, lost) for listed in structs.astuple(record.entities)))
+        record.iso_dates = {date: iso for date, iso in record.iso_dates.items() if date in record.entities.dates}
+        record.confidence = {name: record.confidence[name] for name in _without(record.confidence, lost)}
+        record.same_as = {name: record.same_as[name] for name in _without(record.same_as, lost)}
+        _drop_words(record, lost)
 
 
 def _without(values: Iterable[str], words: Collection[str]) -> list[str]:
@@ -62,8 +105,16 @@ def _drop_words(record: Record, words: Collection[str]) -> None:
 
 
 def drop_suggestions(record: Record, names: list[str], is_retitled: bool) -> None:
-    listed = structs.astuple(record.entities)
-    record.entities = Entities(*([name for name in some if name not in names] for some in listed))
+    keys = list(map(_name_key, names))
+
+    def is_dropped(name: str) -> bool:
+        """Another analysis may find the same name in a shorter or a longer form."""
+        key = _name_key(name)
+        return any(key == one or (len(one) > 1 and (key < one or one < key)) for one in keys)
+
+    people, places, organisations, dates = structs.astuple(record.entities)
+    kept = [[name for name in some if not is_dropped(name)] for some in (people, places, organisations)]
+    record.entities = Entities(*(*kept, [date for date in dates if date not in names]))
     record.iso_dates = {date: iso for date, iso in record.iso_dates.items() if date not in names}
     if record.friendly_title and (is_retitled or any(name in record.friendly_title for name in names)):
         record.friendly_title = record.title

@@ -151,6 +151,8 @@ fetches = Table(
     text_column("detail"),
     Column("new_records", Integer, nullable=False),
     Column("triples", Integer),
+    Column("sent", Text, nullable=False, server_default=""),
+    Column("sent_type", Text, nullable=False, server_default=""),
 )
 
 bodies = Table(
@@ -226,3 +228,14 @@ contents = Table(
     Column("correction", Packed(Correction)),
 )
 partial_index("contents_unanalysed", contents.c.number, "analysis is null")
+
+friendly_names = Table(
+    "friendly_names",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    text_column("path"),
+    text_column("title"),
+    text_column("title_key", index=True),
+    text_column("plain_title"),
+    Column("additions", JSON, nullable=False),
+)

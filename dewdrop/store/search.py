@@ -22,18 +22,23 @@ from sqlalchemy import (
     or_,
     select,
     text,
+    update,
 )
 
 from dewdrop.analysis.queries import MAX_QUERY_WORDS, Phrase, Snippet, index_words, parse_query, snippet, unstemmed
-from dewdrop.model import Progress, Record, no_progress
+from dewdrop.model import Progress, Record, no_progress, now
 from dewdrop.store.catalogue import PUBLISHED, Catalogue
 from dewdrop.store.database import Database
 from dewdrop.store.facets import FACETS, MAX_FACET_LENGTH, Facet, facets_of
-from dewdrop.store.schema import IS_UNPUBLISHED, Moment, metadata, records, text_column
+from dewdrop.store.schema import IS_UNPUBLISHED, Moment, contents, metadata, records, text_column
 
 MAX_VECTOR_BYTES = 900_000
 """PostgreSQL indexes a record's different words up to a megabyte, and their places up to the 16,383rd."""
 LAST_PLACE = 16_383
+OPENING_WORDS, MAX_MENTIONS = 4, 1000  # Words that more records have are the site's own.
+_OMITS = "§omits"
+"""Marks the records that name a withheld one, since its title no longer finds them."""
+_TOUCH = update(records).where(records.c.number == bindparam("record"))
 _BATCH = 200
 _NO_LIMIT = 2**31 - 1
 
@@ -135,6 +140,19 @@ class Search:
             values = ":title, :names, :body, :extra, :facets" if self._db.is_sqlite else "cast(:words as tsvector)"
             self._db.write(text(f"insert into search_words (rowid, {columns}) values (:number, {values})"), words)
 
+    def refresh_mentions(self, numbers: Collection[int]) -> None:
+        """These have been withheld, released or retitled, so the records that name them now read differently."""
+        titled = select(records.c.site_title, contents.c.analysis).join(contents, contents.c.number == records.c.number)
+        ordered = sorted(numbers)
+        naming = set(self._first(self._match([], [[_OMITS]]), _NO_LIMIT) if numbers else ())
+        for start in range(0, len(ordered), _BATCH):
+            for row in self._db.rows(titled.where(records.c.number.in_(ordered[start : start + _BATCH]))):
+                title = row.analysis.title if row.analysis else row.site_title
+                # A link may cut a title short.
+                naming.update(self.with_phrase(" ".join(title.split()[:OPENING_WORDS]), MAX_MENTIONS))
+        self._db.write(_TOUCH, [{"record": number, "changed": now()} for number in naming.difference(numbers)])
+        self.reindex(naming.difference(numbers))
+
     def _words(self, record: Record, file_texts: list[str], codes: Iterable[int]) -> dict[str, Any]:
         names = record.entities.people + record.entities.places + record.entities.organisations
         names += record.values("creator", "contributor", "subject", "coverage", "spatial")
@@ -146,7 +164,7 @@ class Search:
         ]
         title, named, body = map(index_words, written)
         extra = index_words("\n".join(record.synonyms + record.keywords)) + unstemmed("\n".join(written))
-        facets = [_facet_word(code) for code in codes]
+        facets = [*map(_facet_word, codes), *([_OMITS] if record.omits_withheld else [])]
         if self._db.is_sqlite:
             parts = {"title": title, "names": named, "body": body, "extra": extra, "facets": facets}
             return {"number": record.number} | {name: " ".join(words) for name, words in parts.items()}

@@ -1,6 +1,7 @@
 """What a decision reaches, and the screens on which it is made."""
 
 import os
+import re
 
 import pytest
 from msgspec import structs
@@ -9,7 +10,18 @@ from selectolax.lexbor import LexborHTMLParser
 from dewdrop.analysis.sameness import Features, are_distinct
 from dewdrop.jobs.analysis.duplicates import DuplicatesTest
 from dewdrop.jobs.export import export
-from dewdrop.model import Analysis, Correction, Entities, FileRole, FoundBy, Hold, Meta, RecordFile, RecordKind
+from dewdrop.model import (
+    Analysis,
+    Correction,
+    Entities,
+    FileRole,
+    FoundBy,
+    Hold,
+    Meta,
+    RecordFile,
+    RecordKind,
+    StatedField,
+)
 from dewdrop.options.export import ExportOptions
 from dewdrop.store.accounts import Accounts
 from dewdrop.store.curation import MAX_TITLE, Curation
@@ -205,5 +217,79 @@ def test_many_withheld_rows_are_followed_when_the_site_edits_them_all(workspace)
     assert all(number % 2 == 0 for number in public(workspace))
     for key, _, _ in list(workspace.records.unseen(later)):
         workspace.records.mark_gone(key, later)
-    Curation(workspace).reconcile()
+    Curation(workspace).follow_items()
     assert public(workspace) == list(range(3 * FEW + 2, 6 * FEW + 1, 2))
+
+
+def test_a_twin_stays_held_when_the_site_edits_the_withheld_page(workspace):
+    for name in ("a", "twin"):
+        analysed(workspace, name, "The mill", STORY)
+    Curation(workspace).amend([1], withheld=True)
+    store(workspace, SITE + "a", text_document("Removed", "This page has been taken down."))
+    Curation(workspace).follow_items()
+    assert public(workspace) == []
+    Curation(workspace).release([2])
+    assert public(workspace) == [2]
+
+
+def catalogued(workspace, name, title, *fields, **more):
+    number = store(workspace, SITE + name, text_document(title, name, metadata=more.pop("tags", [])))
+    text = "\n".join(f"{label}: {value}" for label, _, value in fields)
+    analysis = Analysis(title, text, fields=[StatedField(*field) for field in fields], **more)
+    workspace.records.put_analyses({number: analysis})
+    return number
+
+
+def amend(workspace, number, **changes):
+    Curation(workspace).correct(number, structs.replace(workspace.records.correction(number), **changes))
+
+
+def test_undoing_a_decision_leaves_the_later_ones_and_can_be_undone(any_workspace):
+    workspace = any_workspace
+    catalogued(workspace, "a", "Mill", ("Date", "date", "1901"), ("Maker", "creator", "Hall"))
+    amend(workspace, 1, title="Corn mill", values={"date": ["1902"]})
+    amend(workspace, 1, title="Water mill", values={"date": ["1902"], "creator": ["Reed"]})
+
+    def after_undoing(decision):
+        Curation(workspace).undo(decision)
+        (record,) = workspace.catalogue.published()
+        return [record.title, *record.values("date", "creator")]
+
+    assert after_undoing(1) == ["Water mill", "1901", "Reed"]
+    assert after_undoing(3) == ["Water mill", "1902", "Reed"]
+    assert after_undoing(2) == ["Corn mill", "1902", "Hall"]
+
+
+@pytest.mark.parametrize(("column", "before", "after"), [("Painter", "", "creator"), ("creator", "creator", "")])
+def test_a_correction_follows_its_label_when_that_is_mapped_anew(workspace, column, before, after):
+    catalogued(workspace, "a", "Mill", ("Painter", before, "Hall"))
+    amend(workspace, 1, values={column: ["Reed"]})
+    catalogued(workspace, "a", "Mill", ("Painter", after, "Hall"))
+    assert workspace.catalogue.some([1])[0].fields == [StatedField("Painter", after, "Reed")]
+
+
+def test_a_corrected_value_or_short_title_leaves_all_that_is_derived(workspace):
+    fields = [("Date", "date", "1777"), ("Maker", "creator", "Ann Sekret"), ("Note", "", "Quux Mill, from the road")]
+    derived = {"entities": Entities(["Ann Sekret"], dates=["1777"]), "keywords": ["Sekret", "Quux", "road"]}
+    derived |= {"friendly_title": "Quux Mill – Ann Sekret, 1777", "friendly_path": "discover/1/quux-mill"}
+    catalogued(workspace, "a", "Quux Mill", *fields, tags=[Meta("citation_date", "1777/01/01")], **derived)
+    amend(workspace, 1, title="Corn Mill", values={"date": ["1902"], "creator": ["Ben Reed"]})
+    export(workspace, ExportOptions(format=["rdfa", "rdf", "csv", "text"]))
+    written = "".join(path.read_text() for path in workspace.discovery.glob("*/*.*") if path.parent.name != "raw")
+    assert re.findall(r"(?i)\b1777\b|sekret|quux", written) == []
+    assert "Maker: Ben Reed" in written
+
+
+def test_the_duplicate_that_is_kept_takes_over_the_corrections(workspace):
+    catalogued(workspace, "a", "Mill")
+    catalogued(workspace, "b", "Mill", similar_to=1)
+    amend(workspace, 1, title="Water mill")
+    Curation(workspace).keep(2)
+    assert [(record.number, record.title) for record in workspace.catalogue.published()] == [(2, "Water mill")]
+
+
+def test_a_dropped_name_stays_dropped_in_another_form(workspace):
+    catalogued(workspace, "a", "Diary", entities=Entities(["Ann Sekret"]))
+    amend(workspace, 1, dropped_names=["Ann Sekret"])
+    catalogued(workspace, "a", "Diary", entities=Entities(["Mrs Ann Sekret", "Sekret", "Ann Hall"]))
+    assert workspace.catalogue.some([1])[0].entities.people == ["Ann Hall"]

@@ -6,7 +6,8 @@ from pathlib import Path
 from dewdrop.export.dcbot.keywords import Keywords
 from dewdrop.export.dcbot.maps import INDEX_PLUS, ROADS, Map, Rule
 from dewdrop.export.description import Description
-from dewdrop.export.writer import ExportJob, Writer
+from dewdrop.export.incremental import IncrementalWriter
+from dewdrop.export.writer import ExportJob
 from dewdrop.metadata.dublin_core import DublinCoreTerm
 
 _ROADS_OPENING = (Rule("Template-Type", "R", ("DOCUMENT",)), Rule("Handle", "S", ("filename",)))
@@ -47,13 +48,16 @@ def record_text(record_map: Map, keywords: Keywords) -> str:
     return "".join(f"{label}: {value}".rstrip() + "\n" for label, value in lines)
 
 
-class MapWriter(Writer):
+class MapWriter(IncrementalWriter[None]):
     """The `roads` and `index+` formats. They are not in the registry: the map that `--map` names chooses one."""
 
     def __init__(self, folder: Path, job: ExportJob, record_map: Map) -> None:
+        self._map = record_map
         super().__init__(folder, job)
-        self._map, self._final_folder = record_map, job.workspace.discovery / folder.name
 
-    def add(self, description: Description) -> None:
-        keywords = Keywords(description.record, self.publication, self._final_folder)
-        (self.folder / keywords.filename).write_bytes(record_text(self._map, keywords).encode())
+    def setting(self) -> object:
+        return self._map, self.last_folder
+
+    def write(self, description: Description) -> None:
+        keywords = Keywords(description.record, self.publication, self.last_folder)
+        self.path(keywords.filename).write_bytes(record_text(self._map, keywords).encode())

@@ -13,6 +13,8 @@ from dewdrop.model import FileRole, RecordFile
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import key_of
 
+Place = Callable[[str, str], object]
+"""Puts the file at a path of the workspace into the site, at an address."""
 _PLAYED = re.compile(r"(?:audio|video)/(?:x-)?(?:mp[34]|m4[av]|aac|ogg|opus|webm|wave?|flac|quicktime)|audio/mpeg")
 
 
@@ -56,13 +58,14 @@ def chapters(sheets: Sequence[tuple[int, Sheet]], depth: int = 0) -> list[Chapte
 class RecordMedia:
     """Each address that it gives is from the top of the site, and the file is there."""
 
-    def __init__(self, workspace: Workspace, files: Sequence[RecordFile], place: Callable[[str, str], None]) -> None:
+    def __init__(self, workspace: Workspace, files: Sequence[RecordFile], place: Place) -> None:
         self._workspace, self._place = workspace, place
         self._saved = [file for file in files if file.path]
         self._own = list({file.sha256: file for file in self._saved if file.role != FileRole.THUMBNAIL}.values())
         self._pictures: dict[str, Picture] = {}
         self._in_text: set[str] = set()
-        self.placed: dict[str, str] = {}
+        self._placed: set[str] = set()
+        self.is_asked = False
         self.checksums: set[str] = set()
         self.moved = [(file.url, self._address(file)) for file in self._saved]
         self.unsaved = len({file.url for file in files if not file.path and file.role != FileRole.THUMBNAIL})
@@ -71,8 +74,8 @@ class RecordMedia:
         """Of a saved file, or of a reduced copy of it."""
         is_copy = path not in ("", file.path)
         address = f"media/reduced/{path.split('/', 2)[2]}" if is_copy else file_of(file.url, file.path, file.sha256)
-        if address not in self.placed:
-            self.placed[address] = path or file.path
+        if address not in self._placed:
+            self._placed.add(address)
             self._place(path or file.path, address)
         self.checksums.update(() if is_copy else [file.sha256])
         return address
@@ -87,6 +90,7 @@ class RecordMedia:
         return path and self._address(file, path)
 
     def _file_at(self, url: str) -> RecordFile | None:
+        self.is_asked = True
         if not (saved := self._workspace.files.get(key_of(url))):
             return None
         return RecordFile(saved.url, FileRole.ORIGINAL, saved.media_type, saved.path, saved.sha256, saved.size)

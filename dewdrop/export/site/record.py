@@ -1,6 +1,5 @@
 """Writes one record's page and files, and sums it up."""
 
-from collections.abc import Callable
 from html import unescape
 
 import regex
@@ -14,7 +13,7 @@ from dewdrop.export.site.addresses import page_of
 from dewdrop.export.site.browse import headings_of, list_for
 from dewdrop.export.site.index import words_of
 from dewdrop.export.site.lookup import Lookup
-from dewdrop.export.site.media import Download, RecordMedia, chapters
+from dewdrop.export.site.media import Download, Place, RecordMedia, chapters
 from dewdrop.export.site.pages import PageWriter
 from dewdrop.export.site.summary import Card, Summary
 from dewdrop.metadata import fields as f
@@ -40,19 +39,29 @@ def _direction(text: str) -> str:
 
 class RecordWriter:
     def __init__(
-        self, workspace: Workspace, pages: PageWriter, essays: Essays, lookup: Lookup, place: Callable[[str, str], None]
+        self,
+        workspace: Workspace,
+        pages: PageWriter,
+        essays: Essays,
+        lookup: Lookup,
+        place: Place,
     ) -> None:
         self._workspace, self._pages, self._essays, self._lookup, self._place = workspace, pages, essays, lookup, place
-        self._redactor = essays.redactor
+        self._redactor, self._links = essays.redactor, list[str]()
+
+    def _link(self, url: str) -> str:
+        self._links.append(url)
+        return self._lookup.link(url)
 
     def write(self, description: Description) -> Summary:
+        self._links.clear()
         record, redactor, page = description.record, self._redactor, page_of(description.record.number)
         is_item = record.kind == RecordKind.ITEM
         hides = redactor.hides if is_item else redactor.hides_picture
         media = RecordMedia(self._workspace, [file for file in record.files if not hides(file.url)], self._place)
         essay = self._essays.html(
             description,
-            lambda url: _from_page(media.linked(url) or self._lookup.link(url)),
+            lambda url: _from_page(media.linked(url) or self._link(url)),
             lambda url: _from_page(media.illustration(url)),
         )
         prose = unescape(_ANY_TAG.sub("\n", _INLINE_TAG.sub("", essay)))
@@ -84,7 +93,7 @@ class RecordWriter:
             fields=fields,
             essay=Markup(essay),
             parts=parts,
-            rights="" if record.values("rights", "license") else description.publication.rights,
+            rights=description.default_rights,
             cited=[one_line("; ".join(creators)), one_line("".join(dates[:1]))],
             suggested=[name for name in names if redactor.label(record, name) == name],
         )
@@ -100,11 +109,13 @@ class RecordWriter:
             description.is_indexable,
             headings_of(record),
             " ".join(sorted(words_of(" ".join(texts)))),
-            media.placed,
             sorted(media.checksums),
             media.moved + [(url, page) for url in olds if url and url != record.found_at],
             media.unsaved,
             next((line for line in lines if len(line.split()) >= MIN_INTRODUCTION_WORDS), ""),
+            record.url,
+            list(dict.fromkeys(self._links)),
+            media.is_asked,
         )
 
     def _fields(self, description: Description, in_text: str) -> list[tuple[str, list[tuple[str, str]]]]:
@@ -122,7 +133,7 @@ class RecordWriter:
         url = stated.uri or (value if stated.term in ("rights", "license") and web_address(value) else "")
         if url and self._redactor.hides(url):
             return self._redactor.redacted(record, [(url, value)])[0], ""
-        return value, _from_page(list_for(record, stated) or (url and self._lookup.link(url)))
+        return value, _from_page(list_for(record, stated) or (url and self._link(url)))
 
     def _tags(self, description: Description, downloads: list[Download]) -> list[tuple[str, str]]:
         record, home = description.record, self._pages.home

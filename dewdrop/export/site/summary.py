@@ -25,13 +25,16 @@ class Summary(Struct, omit_defaults=True):
     """Each facet and value under which it is listed."""
     words: str = ""
     """Those that find it, folded, with spaces between."""
-    files: dict[str, str] = {}
-    """By address in the site, the path in the file store of each file that its page needs."""
     checksums: list[str] = []
     moved: list[tuple[str, str]] = []
     """Old addresses, each with its new one."""
     unsaved: int = 0
     introduction: str = ""
+    url: str = ""
+    links: list[str] = []
+    """The old addresses that its page has links for."""
+    names_files: bool = False
+    """Its text has links or pictures, which may have been saved since."""
 
 
 class Summaries:

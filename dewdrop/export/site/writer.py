@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from dewdrop.export.copying import other_files
 from dewdrop.export.description import Description
 from dewdrop.export.essays import Essays
+from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.export.name import site_name
 from dewdrop.export.site.addresses import HOME, file_of, new_home
 from dewdrop.export.site.browse import Lists
@@ -17,12 +18,12 @@ from dewdrop.export.site.lookup import Lookup
 from dewdrop.export.site.pages import PageWriter
 from dewdrop.export.site.record import RecordWriter
 from dewdrop.export.site.rules import OldSiteRules
-from dewdrop.export.site.summary import Summaries
+from dewdrop.export.site.summary import Summaries, Summary
 from dewdrop.export.site.words import Words, catalogue_text
 from dewdrop.export.sitemaps import Sitemap
-from dewdrop.export.writer import Writer, render, resource
+from dewdrop.export.writer import render, resource
 from dewdrop.extract.media import picture_identity
-from dewdrop.model import now
+from dewdrop.model import digest, now
 from dewdrop.store.export_queries import ExportQueries
 from dewdrop.store.outline import files_of_gone_records
 from dewdrop.urls import Scope, key_of
@@ -30,21 +31,36 @@ from dewdrop.urls import Scope, key_of
 logger = logging.getLogger(__name__)
 
 
-class SiteWriter(Writer):
+class SiteWriter(IncrementalWriter[Summary | None]):
+    summary_type = Summary | None
+
     def start(self) -> None:
         workspace = self.job.workspace
         essays = Essays(workspace)
         self._lookup = Lookup(workspace, essays.redactor)
         words = Words.of(workspace, self.job.options, self._lookup.language)
         name = self.publication.publisher or site_name(workspace)
-        self._pages = PageWriter(self.folder, name, new_home(workspace), words)
+        self._pages = PageWriter(self.path, name, new_home(workspace), words)
         self._records = RecordWriter(workspace, self._pages, essays, self._lookup, self.place)
         self._scratch = self.job.open_files.enter_context(TemporaryFile(dir=self.folder))  # noqa: SIM115
-        self._summaries = Summaries(self._scratch)
+        self._summaries, self._saved = Summaries(self._scratch), workspace.files.stamp()
 
-    def add(self, description: Description) -> None:
-        if self._lookup.has_page(description.record.number):
-            self._summaries.put(self._records.write(description))
+    def setting(self) -> object:
+        pages = self._pages
+        return pages.name, pages.home, vars(pages.words), self.job.workspace.catalogue.withholding()
+
+    def write(self, description: Description) -> Summary | None:
+        return self._records.write(description) if self._lookup.has_page(description.record.number) else None
+
+    def surroundings(self, number: int, summary: Summary | None) -> str:
+        if not summary:
+            return str(self._lookup.has_page(number))
+        around = self._lookup.surroundings(number, summary.url), list(map(self._lookup.link, summary.links))
+        return digest(repr((around, self._lookup.has_page(number), summary.names_files and self._saved)))
+
+    def take(self, number: int, summary: Summary | None) -> None:
+        if summary:
+            self._summaries.put(summary)
 
     def finish(self) -> None:
         pages, words = self._pages, self._pages.words

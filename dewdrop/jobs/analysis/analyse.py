@@ -63,7 +63,7 @@ def analyse(
     if options.read_pictures:
         read_pictures(workspace, progress)
     Search(workspace.db, workspace.catalogue).catch_up(progress)
-    Curation(workspace).reconcile()
+    Curation(workspace).follow_items()
 
 
 def _analyse(

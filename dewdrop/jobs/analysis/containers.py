@@ -82,7 +82,7 @@ def within_collections(pages: SitePages) -> dict[int, list[Container]]:
             if member.url and (number := pages.number_of(member.url)):
                 found.setdefault(number, [container for container in held if container.title])
             elif len(held) < MAX_NESTING:
-                walk((member.url and stored.pop(key_of(member.url), None)) or member, held)
+                walk(stored.pop(key_of(member.url), member) if member.url else member, held)
 
     for top in [key for key in stored if key not in inner]:
         walk(stored.pop(top), [])

@@ -1,5 +1,7 @@
-"""Format 3: a plan, and what it found on each page."""
+"""Format 3: a plan and what it found on each page; decisions field by field; what was posted."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -7,13 +9,16 @@ import sqlalchemy as sa
 from alembic import op
 
 from dewdrop.metadata.stated import fields_of_metadata
-from dewdrop.model import Meta
+from dewdrop.model import Correction, Meta, digest
+from dewdrop.store.amendments import Amendment, amendments_between, amendments_to_ruling, correction_of
+from dewdrop.store.name_index import Ruling
 from dewdrop.store.schema import Packed
 
 revision = "3"
 down_revision = "2"
 
 _BATCH = 200
+_CORRECTED = "correction is not null"
 _CONTENTS = sa.table(
     "contents",
     sa.column("number"),
@@ -41,6 +46,8 @@ def upgrade() -> None:
     _state_fields()
     _keep_addresses()
     op.execute("alter table records drop column keeps_derived")
+    _log_fields()
+    _note_what_was_posted()
 
 
 def _put(number: int, **values: Any) -> None:
@@ -62,3 +69,66 @@ def _keep_addresses() -> None:
     corrected = sa.select(_CONTENTS).where(sa.text("number in (select number from records where keeps_derived)"))
     for row in op.get_bind().execute(corrected).all():
         _put(row.number, correction=(row.correction or {}) | {"keeps_address": True})
+
+
+def _log_fields() -> None:
+    """The log held each record's whole correction before and after, and each name's ruling before."""
+    amendments = op.create_table(
+        "amendments",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("decision", sa.Integer, nullable=False, index=True),
+        sa.Column("number", sa.Integer, nullable=False, index=True),
+        sa.Column("field", sa.Text, nullable=False),
+        sa.Column("value", sa.JSON),
+    )
+    decisions = sa.table("decisions", sa.column("id"), sa.column("is_undone", sa.Boolean), sa.column("ruling", sa.JSON))
+    log = op.get_bind().execute(sa.select(decisions).order_by(decisions.c.id)).all()
+    undone = {row.id for row in log if row.is_undone}
+    rows = [{"decision": decision, **one._asdict()} for decision, one in (*_of_records(undone), *_of_names(log))]
+    op.bulk_insert(amendments, rows)
+    op.drop_table("decided")
+    op.execute("alter table decisions drop column ruling")
+
+
+def _of_records(undone: set[int]) -> Iterator[tuple[int, Amendment]]:
+    """Whatever the log does not account for, such as a correction that was inherited, is entered as well."""
+    columns = (sa.column(name, Packed(Correction)) for name in ("before", "after"))
+    decided = sa.table("decided", sa.column("decision"), sa.column("number"), *columns)
+    logged: dict[int, list[Any]] = defaultdict(list)
+    for row in op.get_bind().execute(sa.select(decided).order_by(decided.c.decision)):
+        logged[row.number].append(row)
+    stored = op.get_bind().execute(sa.select(_CONTENTS.c.number, _CONTENTS.c.correction).where(sa.text(_CORRECTED)))
+    present = {row.number: msgspec.convert(row.correction, Correction) for row in stored}
+    for number in sorted(present.keys() | logged.keys()):
+        now, rows = present.get(number, Correction()), logged[number]
+        entered = [(0, one) for one in amendments_between(number, Correction(), rows[0].before if rows else now)]
+        entered += [(row.decision, one) for row in rows for one in amendments_between(number, row.before, row.after)]
+        in_force = [(decision, one) for decision, one in entered if decision not in undone]
+        last = max((decision for decision, _ in in_force), default=0)
+        yield from entered
+        yield from ((last, one) for one in amendments_between(number, correction_of(one for _, one in in_force), now))
+
+
+def _of_names(log: Any) -> Iterator[tuple[int, Amendment]]:
+    after = {row.key: Ruling(**row._asdict()) for row in op.get_bind().execute(sa.text("select * from name_rulings"))}
+    for row in reversed([row for row in log if row.ruling]):
+        before = Ruling(**row.ruling)
+        yield from ((row.id, one) for one in amendments_to_ruling(before, after.get(before.key) or Ruling(before.key)))
+        after[before.key] = before
+
+
+def _note_what_was_posted() -> None:
+    """The queue has it, for each request that went through the queue."""
+    for name in ("sent", "sent_type"):
+        op.add_column("fetches", sa.Column(name, sa.Text, nullable=False, server_default=""))
+    posted = sa.text(
+        "select f.id, r.request from fetches f join requests r on r.crawl = f.crawl and r.key = f.key "
+        "where f.method != 'GET' and f.body != ''"
+    ).columns(id=sa.Integer, request=sa.JSON)
+    keep = sa.text("insert into bodies (hash, data) values (:hash, :data) on conflict do nothing")
+    note = sa.text("update fetches set sent = :hash, sent_type = 'application/x-www-form-urlencoded' where id = :id")
+    for row in op.get_bind().execute(posted).all():
+        if data := (row.request or {}).get("body", "").encode(errors="replace"):
+            values = {"hash": digest(data), "data": data, "id": row.id}
+            op.get_bind().execute(keep.bindparams(sa.bindparam("data", type_=Packed(bytes))), values)
+            op.get_bind().execute(note, values)

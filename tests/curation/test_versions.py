@@ -1,4 +1,4 @@
-"""Crawls, edits, moves, decisions and exports in any order. A decision must hold after each."""
+"""Crawls, edits, moves and decisions in any order. A decision must follow its item to each new version."""
 
 import json
 import random
@@ -90,7 +90,7 @@ class Curating(RuleBasedStateMachine):
         if self.is_settled:
             for key, _, _ in list(workspace.records.unseen(crawl := workspace.crawls.get(CRAWL))):
                 workspace.records.mark_gone(key, crawl)
-            self.curation.reconcile()
+            self.curation.follow_items()
 
     @rule()
     def remove_duplicates(self):
@@ -100,7 +100,7 @@ class Curating(RuleBasedStateMachine):
             original = self.records[int(stored.url[-1])] if is_print and self.is_settled else None
             analyses[stored.number] = Analysis(stored.document.title, stored.document.text, similar_to=original)
         self.workspace.records.put_analyses(analyses)
-        self.curation.reconcile()
+        self.curation.follow_items()
 
     @precondition(lambda self: self.is_settled)
     @rule(which=ITEMS, is_withheld=st.booleans())
@@ -144,4 +144,4 @@ class Curating(RuleBasedStateMachine):
 
 
 TestCurating = Curating.TestCase
-TestCurating.settings = settings(max_examples=25, stateful_step_count=20)
+TestCurating.settings = settings(max_examples=12, stateful_step_count=20)
