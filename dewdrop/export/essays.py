@@ -10,7 +10,7 @@ import nh3
 
 from dewdrop.export.description import Description
 from dewdrop.export.redaction import Redactor
-from dewdrop.export.runs import Element, Run, runs_of
+from dewdrop.export.runs import TextRun, Wrapper, runs_of
 from dewdrop.extract.blocks import HEADINGS
 from dewdrop.extract.html import addresses_of, parse
 from dewdrop.extract.markup import as_markup
@@ -106,8 +106,8 @@ class _Draft:
         self._record, self._redactor = description.record, redactor
         self._address_for, self._picture_for = address_for, picture_for
         self._runs = runs_of(tree)
-        self._tables: set[Element] = set()
-        self._pictures: dict[Element, str] = {}
+        self._tables: set[Wrapper] = set()
+        self._pictures: dict[Wrapper, str] = {}
         self._levels: list[str] = []
 
     def choose(self, lines: Sequence[str]) -> float:
@@ -134,7 +134,7 @@ class _Draft:
 
     def _choose_tables(self) -> None:
         """A table of data stays whole, though other pages may have the same heads."""
-        tables: dict[Element, list[Run]] = {}
+        tables: dict[Wrapper, list[TextRun]] = {}
         for run in self._runs:
             if run.text and run.block.table:
                 tables.setdefault(run.block.table, []).append(run)
@@ -154,10 +154,10 @@ class _Draft:
         is_page, own = self._record.kind == RecordKind.PAGE, {file.url for file in self._record.files}
         before, after = _follows_kept(self._runs), _follows_kept(self._runs[::-1])
         kept = [at for at, run in enumerate(self._runs) if run.is_kept] or [0]
-        hidden: set[Element | None] = set()
+        hidden: set[Wrapper | None] = set()
         for at, run in enumerate(self._runs):
             is_within = run.is_kept or (kept[0] < at < kept[-1] and (is_page or (run in before and run in after)))
-            for element in (part for _, part in run.parts if isinstance(part, Element) and part.tag != "br"):
+            for element in (part for _, part in run.parts if isinstance(part, Wrapper) and part.tag != "br"):
                 if element.tag != "img":
                     url = self._addresses.resolve(element.node.attrs.get("src") or "") or ""
                     if is_within and not element.is_in_menu and not self._redactor.hides(url):
@@ -180,11 +180,11 @@ class _Draft:
             if figure := run.block.figure:
                 run.is_kept = figure not in hidden and (run.is_kept or figure in figures)
 
-    def _target(self, element: Element) -> str:
+    def _target(self, element: Wrapper) -> str:
         reference = (element.link.node.attrs.get("href") or "").strip() if element.link else ""
         return (self._addresses.is_elsewhere(reference) and self._addresses.resolve(reference)) or ""
 
-    def _href(self, link: Element) -> str:
+    def _href(self, link: Wrapper) -> str:
         reference = (link.node.attrs.get("href") or "").strip()
         fragment = "" if self._addresses.route(reference) else reference.partition("#")[2]
         if not (url := self._target(link)):
@@ -193,7 +193,7 @@ class _Draft:
         is_moved_page = address != url and address.endswith(".html")
         return f"{address}#{ID_PREFIX * is_moved_page}{fragment}" if address and fragment else address
 
-    def _tag(self, element: Element) -> str:
+    def _tag(self, element: Wrapper) -> str:
         """What it becomes, if anything."""
         tag = element.tag
         if tag in _TABLE and element.table not in self._tables:
@@ -202,7 +202,7 @@ class _Draft:
             return f"h{min(6, 2 + self._levels.index(tag))}" if tag in self._levels else "div"
         return tag if tag in _TAGS else "div" if element.is_block and tag not in ("html", "body") else ""
 
-    def _opening(self, element: Element, tag: str) -> str:
+    def _opening(self, element: Wrapper, tag: str) -> str:
         said = element.node.attributes
         values = {name: said.get(name) for name in ("lang", "dir", *sorted(_ATTRIBUTES.get(tag, ())))}
         if name := said.get("id") or (tag == "a" and said.get("name")):
@@ -213,7 +213,7 @@ class _Draft:
             values["dir"] = values["dir"] or "auto"
         return f"<{tag}" + "".join(f' {name}="{escape(value)}"' for name, value in values.items() if value) + ">"
 
-    def _contents(self, run: Run) -> list[tuple[Element, str]]:
+    def _contents(self, run: TextRun) -> list[tuple[Wrapper, str]]:
         """Each piece of HTML that the run gives, with the element that holds it."""
         texts = [(holder, part) for holder, part in run.parts if isinstance(part, str)] if run.is_kept else []
         linked = [(self._target(holder), text) for holder, text in texts]
@@ -246,7 +246,7 @@ class _Draft:
 
     def written(self) -> str:
         self._levels = sorted({run.block.heading for run in self._runs if run.is_kept and run.text} - {""})
-        html, opened = list[str](), dict[Element, str]()
+        html, opened = list[str](), dict[Wrapper, str]()
         contents = [content for run in self._runs for content in self._contents(run)]
         # What encloses the whole is the site's layout.
         frame = (
@@ -265,7 +265,7 @@ class _Draft:
         return "".join([*html, *reversed(opened.values())])
 
 
-def _follows_kept(runs: Sequence[Run]) -> set[Run]:
+def _follows_kept(runs: Sequence[TextRun]) -> set[TextRun]:
     """The runs whose nearest earlier text is kept."""
     found, is_kept = set(), False
     for run in runs:

@@ -14,17 +14,17 @@ _SKIPPED = NOT_CONTENT | {"select", "button", "input", "audio", "video", "embed"
 _LEAVES = frozenset({"img", "iframe", "br", "hr"})
 
 
-class Element:
+class Wrapper:
     """It knows the nearest link, cell, table, figure and heading that it is, or is in."""
 
-    def __init__(self, node: LexborNode, parent: "Element | None") -> None:
+    def __init__(self, node: LexborNode, parent: "Wrapper | None") -> None:
         self.node, self.parent, self.tag = node, parent, node.tag or ""
         self.is_block = self.tag in BLOCKS
-        self.block: Element = parent.block if parent and not self.is_block else self
-        self.link: Element | None = self if self.tag == "a" else parent and parent.link
-        self.cell: Element | None = self if self.tag in ("td", "th") else parent and parent.cell
-        self.table: Element | None = self if self.tag == "table" else parent and parent.table
-        self.figure: Element | None = self if self.tag == "figure" else parent and parent.figure
+        self.block: Wrapper = parent.block if parent and not self.is_block else self
+        self.link: Wrapper | None = self if self.tag == "a" else parent and parent.link
+        self.cell: Wrapper | None = self if self.tag in ("td", "th") else parent and parent.cell
+        self.table: Wrapper | None = self if self.tag == "table" else parent and parent.table
+        self.figure: Wrapper | None = self if self.tag == "figure" else parent and parent.figure
         self.heading: str = self.tag if self.tag in HEADINGS else parent.heading if parent else ""
         self.place: str = parent.place if parent else ""
         if self.is_block and self.tag not in ("html", "body") and len(self.place) < MAX_PLACE:
@@ -36,10 +36,10 @@ class Element:
     def is_in_menu(self) -> bool:
         return any(region.is_boilerplate for region in position_of(self.place).regions)
 
-    def lineage(self, until: Container["Element"] = ()) -> list["Element"]:
+    def lineage(self, until: Container["Wrapper"] = ()) -> list["Wrapper"]:
         """The outermost first, and itself last."""
-        found: list[Element] = []
-        element: Element | None = self
+        found: list[Wrapper] = []
+        element: Wrapper | None = self
         while element and element not in until:
             found.append(element)
             element = element.parent
@@ -47,9 +47,9 @@ class Element:
 
 
 @dataclass(eq=False)
-class Run:
-    block: Element
-    parts: list[tuple[Element, str | Element]] = field(default_factory=list)
+class TextRun:
+    block: Wrapper
+    parts: list[tuple[Wrapper, str | Wrapper]] = field(default_factory=list)
     """Each text, picture, frame, line break and empty anchor, after the element that holds it."""
     is_kept: bool = False
 
@@ -59,27 +59,27 @@ class Run:
         return "\n".join(map(tidy, raw.split("\n\n"))).strip() if self.block.tag == "pre" else tidy(raw)
 
 
-def runs_of(tree: LexborHTMLParser) -> list[Run]:
+def runs_of(tree: LexborHTMLParser) -> list[TextRun]:
     """Without recursion, since unclosed tags nest thousands deep."""
     if not tree.body:
         return []
-    holder, node = Element(tree.body, None), tree.body.first_child
-    runs = [Run(holder)]
+    holder, node = Wrapper(tree.body, None), tree.body.first_child
+    runs = [TextRun(holder)]
     while node or holder.parent:
         if node is None:
             assert holder.parent
-            runs += [Run(holder.parent.block)] if holder.is_block else []
+            runs += [TextRun(holder.parent.block)] if holder.is_block else []
             holder, node = holder.parent, holder.node
         elif node.tag == "-text":
             runs[-1].parts.append((holder, node.text_content or ""))
         elif node.tag in _LEAVES or (node.tag == "a" and not node.first_child):
-            leaf = Element(node, holder)
+            leaf = Wrapper(node, holder)
             leaf.tag = "br" if leaf.tag == "hr" else leaf.tag
             runs[-1].parts.append((holder, leaf))
-            runs += [Run(holder.block)] if leaf.tag == "br" else []
+            runs += [TextRun(holder.block)] if leaf.tag == "br" else []
         elif node.is_element_node and node.tag not in _SKIPPED:
-            holder, node = (element := Element(node, holder)), node.first_child
-            runs += [Run(element)] if element.is_block else []
+            holder, node = (element := Wrapper(node, holder)), node.first_child
+            runs += [TextRun(element)] if element.is_block else []
             continue
         node = node.next
     return runs

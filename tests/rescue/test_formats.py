@@ -2,8 +2,6 @@ import gzip
 import hashlib
 import json
 import re
-import shutil
-from datetime import UTC, datetime
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -12,18 +10,18 @@ import pytest
 from lxml import etree
 from playwright.sync_api import expect
 from rdflib import Graph, Namespace
-from sqlalchemy import update
 from werkzeug.http import parse_range_header
 
+from dewdrop.errors import DewdropError
 from dewdrop.export.aggregators import readiness
-from dewdrop.jobs.export import LAST_EXPORT, export
+from dewdrop.jobs.export import export
 from dewdrop.model import Correction
 from dewdrop.options.export import ExportOptions
 from dewdrop.store.curation import Curation
-from dewdrop.store.schema import records
-from tests.rescue.conftest import FORMATS, NEW_HOME, folder_at, named_file
+from tests.rescue.conftest import NEW_HOME, folder_at, named_file
+from tests.support.commands import dewdrop, gaps
 from tests.support.gallery import RIGHTS, SIZE, picture, title_of
-from tests.support.site import Reply
+from tests.support.site import Reply, html
 from tests.support.web import visitor
 
 EDM = Namespace("http://www.europeana.eu/schemas/edm/")
@@ -42,17 +40,10 @@ def in_ranges(data):
     return answer
 
 
-@pytest.mark.parametrize("sends_ranges", [False, True])
-def test_the_wacz_is_whole_and_replays_an_item_with_its_picture(rescued, serve, browser, sends_ranges):
-    (path,) = (rescued[1] / "discovery/wacz").iterdir()
-    assert path.name == "valley-archive.wacz"
-    with ZipFile(path) as archive:
-        for resource in json.loads(archive.read("datapackage.json"))["resources"]:
-            assert resource["hash"] == "sha256:" + hashlib.sha256(archive.read(resource["path"])).hexdigest()
-        assert len(archive.read("pages/pages.jsonl").splitlines()) == 1 + SIZE + 2
+def replay(serve, browser, wacz, url):
+    """The frame in which ReplayWeb.page shows an address."""
     player = named_file("DEWDROP_REPLAY")
-    embed = f'<script src="ui.js"></script><replay-web-page source="/a.wacz" url="{rescued[0]}items/show/4">'
-    wacz = in_ranges(path.read_bytes()) if sends_ranges else Reply(path.read_bytes(), content_type="")
+    embed = f'<script src="ui.js"></script><replay-web-page source="/a.wacz" url="{url}">'
     pages = {"/": f'<body style="height: 600px">{embed}', "/a.wacz": wacz}
     scripts = {"/ui.js": folder_at("/", player), "/replay/sw.js": folder_at("/replay/", player)}
     tab = browser.new_page()
@@ -64,9 +55,37 @@ def test_the_wacz_is_whole_and_replays_an_item_with_its_picture(rescued, serve, 
       while (registration.active?.state !== "activated") await new Promise(done => setTimeout(done, 20));
     }""")
     tab.goto(site.url)
-    replayed = tab.frame_locator("iframe").frame_locator("iframe")
+    return tab.frame_locator("iframe").frame_locator("iframe")
+
+
+def test_the_wacz_is_whole_and_replays_an_item_with_its_picture(rescued, serve, browser):
+    (path,) = (rescued[1] / "discovery/wacz").iterdir()
+    assert path.name == "valley-archive.wacz"
+    with ZipFile(path) as archive:
+        for resource in json.loads(archive.read("datapackage.json"))["resources"]:
+            assert resource["hash"] == "sha256:" + hashlib.sha256(archive.read(resource["path"])).hexdigest()
+        assert len(archive.read("pages/pages.jsonl").splitlines()) == 1 + SIZE + 2
+    replayed = replay(serve, browser, in_ranges(path.read_bytes()), f"{rescued[0]}items/show/4")
     expect(replayed.locator("h1")).to_have_text(title_of(4), timeout=60_000)
     expect(replayed.locator("#files img")).to_have_js_property("naturalWidth", 1, timeout=60_000)
+
+
+def test_the_wacz_replays_a_search_that_was_posted(serve, browser, tmp_path):
+    def find(hit):
+        numbers = range(1, 4) if hit.args.get("county") == "Kent" else range(4, 7)
+        return html("Found", "".join(f'<li><a href="/item/{n}">{title_of(n)}</a>' for n in numbers))
+
+    menu = '<select name="county"><option>Kent<option>Essex</select>'
+    form = f'<form method="post" action="/find">Search the catalogue by county {menu}<button>Search</button></form>'
+    items = {f"/item/{n}": html(title_of(n), f"<h1>{title_of(n)}</h1><p>Plate {n}.") for n in range(1, 7)}
+    site = serve({"/": html("Home", form), "/find": find, **items})
+    dewdrop("rescue", site.url, "-w", tmp_path, "--delay", 0, "--format", "wacz")
+    site.close()
+    (path,) = (tmp_path / "discovery/wacz").iterdir()
+    replayed = replay(serve, browser, Reply(path.read_bytes(), content_type=""), site.url)
+    replayed.locator("select").select_option("Essex", timeout=60_000)
+    replayed.locator("button").click()
+    expect(replayed.locator("li")).to_have_text([title_of(n) for n in range(4, 7)], timeout=60_000)
 
 
 def test_the_bag_validates(rescued):
@@ -110,17 +129,21 @@ def test_every_name_is_legal_on_windows_and_distinct_without_case(rescued):
     assert [path for path in paths if re.search(r'[<>:"|?*\\]|[ .]$|^(?:con|prn|aux|nul)\b', path.name, re.I)] == []
 
 
-def test_an_export_that_reuses_pages_equals_a_fresh_one(copy):
-    def written():
-        export(copy, ExportOptions(format=["rdfa"]))
-        return {path: path.read_bytes() for name in ("rdfa", "raw") for path in (copy.discovery / name).glob("*.*ml")}
+def test_no_export_can_harm_a_saved_file_and_damage_stops_a_bag(copy):
+    saved = next(copy.folder / file.path for file in item(copy, 3).files if file.role == "original")
+    export(copy, ExportOptions())
+    copies = [path for path in copy.discovery.rglob("*.png") if path.read_bytes() == picture(3)]
+    assert {path.relative_to(copy.discovery).parts[0] for path in copies} == {"site", "bagit", "omeka", "dspace"}
+    for path in copies:
+        path.write_bytes(b"resized")
+    untouched = (copy.discovery / "rdfa/1.html").stat().st_mtime_ns
+    export(copy, ExportOptions())
+    assert {path.read_bytes() for path in (saved, *copies)} == {picture(3)}
+    assert (copy.discovery / "rdfa/1.html").stat().st_mtime_ns == untouched
 
-    for name in set(FORMATS.split(",")) - {"rdfa"}:
-        shutil.rmtree(copy.discovery / name)
-    copy.db.write(update(records).values(changed=datetime(2020, 1, 1, tzinfo=UTC)))
-    copy.state.put(*LAST_EXPORT, None)
-    written()
-    Curation(copy).correct(item(copy, 3).number, Correction(title="A new title"))
-    reused = written()
-    copy.state.put(*LAST_EXPORT, None)
-    assert written() == reused
+    saved.write_bytes(b"rot")
+    with pytest.raises(DewdropError, match="No bagit was written, but every other format was"):
+        export(copy, ExportOptions(publisher="Another"))
+    assert {path.read_bytes() for path in copies} == {picture(3)}
+    assert "damaged-file" in gaps(copy.folder)
+    assert bagit.Bag(str(copy.discovery / "bagit")).validate()
