@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import Column, ColumnElement, Integer, Table, Text, delete, func, insert, select
+from sqlalchemy import Column, ColumnElement, Integer, Table, Text, delete, func, insert, select, update
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from dewdrop.errors import DewdropError, UsageError
@@ -121,6 +121,10 @@ class Accounts:
             return None
         token = secrets.token_hex(32)
         with self._db.transaction():
+            # The password may have changed while it was checked. A write holds a change back until this has ended.
+            unchanged = update(accounts).where(accounts.c.name == name, accounts.c.secret == secret)
+            if not self._db.write(unchanged.values(secret=secret)):
+                return None
             self._db.write(delete(attempts).where(attempts.c.name == name, attempts.c.client == client))
             self._db.write(delete(sessions).where(sessions.c.expires < now()))
             self._db.write(insert(sessions), {"token": _hashed(token), "name": name, "expires": now() + SESSION_LENGTH})

@@ -17,10 +17,15 @@ def _only_when_shared() -> Answer | None:
     return None if served().options.shared else redirect(root_url())
 
 
+def _end_session() -> None:
+    Accounts(workspace().db).sign_out(session.get(SESSION_KEY, ""))
+    session.clear()
+
+
 def _begin_session(name: str, password: str) -> bool:
     token = Accounts(workspace().db).sign_in(name, password, request.remote_addr or "")
     if token:
-        session.clear()
+        _end_session()
         session[SESSION_KEY] = token
     return bool(token)
 
@@ -47,8 +52,7 @@ def sign_in() -> Answer:
 
 @routes.post("/sign-out")
 def sign_out() -> Answer:
-    Accounts(workspace().db).sign_out(session.get(SESSION_KEY, ""))
-    session.clear()
+    _end_session()
     return redirect(root_url(), 303)
 
 

@@ -113,6 +113,23 @@ def test_signing_out_ends_the_session_even_for_a_copy_of_its_cookie(workspace, a
     assert client.get("/report").location == "/sign-in?next=/report"
 
 
+def test_a_session_that_was_replaced_ends_too(workspace, accounts):
+    client = visitor(workspace, **SHARED)
+    client.sign_in("north"), client.sign_in("north")
+    client.send("/password", password=PASSWORD, new="short", again="short")
+    client.send("/sign-out")
+    assert not workspace.db.rows(stored_accounts.sessions.select())
+
+
+def test_a_password_that_is_changed_while_it_is_checked_gives_no_session(accounts, monkeypatch):
+    def check(secret, password):
+        accounts.set_password("north", "another phrase", "North College")
+        return True
+
+    monkeypatch.setattr(stored_accounts, "check_password_hash", check)
+    assert accounts.sign_in("north", PASSWORD, "") is None
+
+
 def test_a_new_password_signs_out_everywhere_else(workspace, accounts):
     here, there = visitor(workspace, **SHARED), visitor(workspace, **SHARED)
     here.sign_in("north"), there.sign_in("north")
