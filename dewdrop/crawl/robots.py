@@ -3,6 +3,7 @@
 import asyncio
 import re
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 from typing import Self
 
@@ -13,7 +14,7 @@ from scrapy.crawler import Crawler
 from dewdrop.crawl.outcomes import Refused, diagnose, page_of, status_problem
 from dewdrop.crawl.pacing import Pacing
 from dewdrop.crawl.redirects import LOOP, follow_redirects
-from dewdrop.crawl.requests import HANDLED
+from dewdrop.crawl.requests import HANDLED, START_URLS
 from dewdrop.model import Page, Problem, QueuedRequest, Reason
 from dewdrop.urls import origin_of
 
@@ -52,23 +53,25 @@ class Robots:
     async def process_request(self, request: Request) -> None:
         if request.meta.get("is_robots") or not self._obeys:
             return
-        rules = await self.rules(request.url)
+        rules = await self.rules(request.url, request.meta.get(START_URLS))
         if rules.problem:
             raise Refused(rules.problem)
         if not rules.parsed.can_fetch(request.url, AGENT):
             raise Refused(Problem(Reason.ROBOTS))
 
-    async def rules(self, url: str) -> Rules:
+    async def rules(self, url: str, start_urls: list[str] | None = None) -> Rules:
+        """`start_urls` are those of the crawl that asks, which decide where a redirect of robots.txt may lead."""
         origin = origin_of(url)
         known = self._rules.get(origin)
         if known is None or (known.done() and known.result().expires < monotonic()):
-            known = self._rules[origin] = asyncio.create_task(self._learn(origin))
+            known = self._rules[origin] = asyncio.create_task(self._learn(origin, start_urls))
         return known.result() if known.done() else await asyncio.shield(known)
 
-    async def _learn(self, origin: str) -> Rules:
+    async def _learn(self, origin: str, start_urls: list[str] | None) -> Rules:
+        download = partial(self._download, {} if start_urls is None else {START_URLS: start_urls})
         for _ in range(TRIES):
             try:
-                page = await follow_redirects(QueuedRequest(url=f"{origin}/robots.txt"), self._download)
+                page = await follow_redirects(QueuedRequest(url=f"{origin}/robots.txt"), download)
             except Exception as error:
                 if (problem := diagnose(error)) == LOOP:
                     return Rules(parse(b""), monotonic() + KEEP_SECONDS)
@@ -84,6 +87,6 @@ class Robots:
             return Rules(parsed, monotonic() + KEEP_SECONDS)
         return Rules(parse(b""), monotonic() + KEEP_FAILURE_SECONDS, problem)
 
-    async def _download(self, queued: QueuedRequest) -> Page:
-        request = Request(queued.url, meta={**HANDLED, "is_robots": True})
+    async def _download(self, meta: dict[str, list[str]], queued: QueuedRequest) -> Page:
+        request = Request(queued.url, meta={**HANDLED, **meta, "is_robots": True})
         return page_of(await self.crawler.engine.download_async(request))

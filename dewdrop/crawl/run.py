@@ -1,5 +1,6 @@
 """The transactions of one source's crawl: opening it, leasing each request, storing its result, and closing it."""
 
+import logging
 from collections import Counter
 from itertools import islice
 
@@ -9,6 +10,7 @@ from dewdrop.crawl.outcomes import PASSING
 from dewdrop.crawl.requests import BROWSER
 from dewdrop.crawl.result import FetchResult, Offer
 from dewdrop.crawl.source import Source
+from dewdrop.errors import DewdropError
 from dewdrop.model import (
     Document,
     Evidence,
@@ -27,6 +29,8 @@ from dewdrop.store.curation import Curation
 from dewdrop.store.holds import HoldFinder
 from dewdrop.store.pages import StoredPage
 from dewdrop.urls import site_of
+
+logger = logging.getLogger(__name__)
 
 SEEDS_AT_ONCE = 1000
 MAX_FAILURES_IN_A_ROW = 25
@@ -126,6 +130,18 @@ class SourceRun:
         return self._frontier.lease()
 
     def acknowledge(self, result: FetchResult) -> None:
+        """Of crawls that run side by side, a page that cannot be stored fails only its own."""
+        leased = self.in_flight
+        try:
+            self._store(result)
+        except Exception as error:
+            if self.source.context.side_by_side == 1 or isinstance(error, DewdropError | OSError):
+                raise
+            logger.debug("Storing %s failed.", result.request.url, exc_info=True)
+            self._frontier.counts[RequestState.LEASED] = leased - 1
+            self.source.failure = f"{result.request.url} could not be stored, through a fault of Dewdrop's own."
+
+    def _store(self, result: FetchResult) -> None:
         """Store a request's page, records, state and onward requests, and end its lease: all of it or none."""
         source, records = self.source, self._workspace.records
         if result.items and not result.records:
@@ -133,6 +149,7 @@ class SourceRun:
         is_recrawl = source.crawl.generation > 1
         result.request.hints_as(source.hints_type).has_vanished = is_recrawl and self._has_vanished(result)
         with self._workspace.transaction():
+            source.vet(result)
             self._frontier.acknowledge(result.request, result.state, result.problem)
             if source.is_cancelled():
                 return

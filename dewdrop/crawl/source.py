@@ -86,6 +86,13 @@ class Source:
         """Asked in the transaction that would store a page. If so, nothing of it is kept."""
         return False
 
+    def is_halted(self) -> bool:
+        """Asked before each request. If so, this crawl ends with its queue kept, and the job's others go on."""
+        return False
+
+    def vet(self, result: FetchResult) -> None:
+        """Amend a result in the transaction that stores it, for what another crawl has stored since it was read."""
+
     def start_urls(self) -> list[str]:
         return [self.url]
 

@@ -34,12 +34,13 @@ class Turns:
         while self._open_waiting() or tried < len(self.active):
             run = self.active[0]
             source = run.source
-            may_ask = not source.failure and not self._at_page_limit()
+            has_ended = bool(source.failure) or source.is_halted()
+            may_ask = not has_ended and not self._at_page_limit()
             if may_ask and run.in_flight < source.concurrency and (request := run.lease()):
                 self.active.rotate(-1)
                 self._report(source)
                 return run, request
-            if run.in_flight or (not may_ask and not source.failure and self._in_flight()):
+            if run.in_flight or (not may_ask and not has_ended and self._in_flight()):
                 self.active.rotate(-1)
                 tried += 1
             else:

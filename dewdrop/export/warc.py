@@ -119,7 +119,7 @@ def captured(job: ExportJob) -> object:
     """While this stays the same, so does the archive."""
     workspace = job.workspace
     files = workspace.files.stamp(), sorted(job.copier.damaged)
-    return workspace.pages.last_fetch(), files, workspace.catalogue.withholding()
+    return workspace.pages.stamp(), files, workspace.catalogue.withholding()
 
 
 class WarcWriter(IncrementalWriter[None]):

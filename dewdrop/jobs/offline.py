@@ -7,6 +7,7 @@ from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.options.export import ExportOptions
 from dewdrop.options.spider import SpiderOptions
 from dewdrop.store.state import WORKSPACE
+from dewdrop.store.steps import step
 from dewdrop.store.workspace import Workspace
 
 
@@ -28,9 +29,9 @@ def analyse(workspace: Workspace, options: SpiderOptions, progress: Progress, as
         _check_not_empty(workspace)
         if options.base_url:
             workspace.state.put(WORKSPACE, "base_url", options.base_url)
-        analyse(
-            workspace, last_options(workspace, options) if as_before else options.part(AnalysisOptions), job.progress
-        )
+        chosen = last_options(workspace, options) if as_before else options.part(AnalysisOptions)
+        with step(workspace.state, "analysis"):
+            analyse(workspace, chosen, job.progress)
 
 
 def export(workspace: Workspace, options: SpiderOptions, progress: Progress) -> None:
@@ -43,6 +44,8 @@ def export(workspace: Workspace, options: SpiderOptions, progress: Progress) -> 
         if options.part(AnalysisOptions).given():
             from dewdrop.jobs.analysis.analyse import analyse
 
-            analyse(workspace, last_options(workspace, options), job.progress)
-        export(workspace, options.part(ExportOptions), job.progress)
+            with step(workspace.state, "analysis"):
+                analyse(workspace, last_options(workspace, options), job.progress)
+        with step(workspace.state, "export"):
+            export(workspace, options.part(ExportOptions), job.progress)
         write_report(workspace)

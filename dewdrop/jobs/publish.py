@@ -5,6 +5,7 @@ from dewdrop.model import Progress
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.options.export import ExportOptions
 from dewdrop.options.spider import SpiderOptions
+from dewdrop.store.steps import step
 from dewdrop.store.workspace import Workspace
 from dewdrop.workers import Executor
 
@@ -19,5 +20,7 @@ def publish(
     if analysed:
         from dewdrop.jobs.analysis.analyse import analyse
 
-        analyse(workspace, options.part(AnalysisOptions), progress, started)
-    export(workspace, options.part(ExportOptions), progress)
+        with step(workspace.state, "analysis"):
+            analyse(workspace, options.part(AnalysisOptions), progress, started)
+    with step(workspace.state, "export"):
+        export(workspace, options.part(ExportOptions), progress)

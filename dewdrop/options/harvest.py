@@ -12,6 +12,12 @@ from dewdrop.options.targets import TargetOptions, read_targets
 class ChoiceOptions(Options):
     target: Words = Field([], description="Only these stored targets.", json_schema_extra={"metavar": "NAME"})
     due: bool = Field(False, description="Only the targets whose period has passed.")
+    turn: float | None = Field(
+        None,
+        ge=1,
+        description="End the run after so long if it concerns several institutions. What is unfinished stays due.",
+        json_schema_extra={"metavar": "SECONDS"},
+    )
 
 
 class HarvestOptions(TargetOptions, ChoiceOptions, SpiderOptions):

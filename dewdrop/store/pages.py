@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from msgspec import Struct, field, structs
-from sqlalchemy import bindparam, func, insert, select
+from sqlalchemy import bindparam, delete, except_, func, insert, select, union, update
 
 from dewdrop.model import Page, digest, now
 from dewdrop.store.database import Database, Row
-from dewdrop.store.schema import bodies, fetches, pages
+from dewdrop.store.rdf_sources import local_copies, rdf_sources
+from dewdrop.store.schema import bodies, fetches, pages, records
 
 _BODY = select(bodies.c.data).where(bodies.c.hash == bindparam("hash"))
 _PAGE = select(pages).where(pages.c.key == bindparam("key"))
@@ -87,11 +88,26 @@ class Pages:
         query = select(pages).where(pages.c.crawl == crawl) if crawl else select(pages)
         return (StoredPage(**row._asdict()) for row in self._db.stream(query, pages.c.key))
 
+    def drop_copies(self, crawl: str) -> None:
+        """Delete the bodies that a crawl has kept, but for any that another has kept too."""
+        tables = (fetches, pages, records)
+        own = union(*(select(table.c.body).where(table.c.crawl == crawl) for table in tables))
+        unshared = except_(
+            select(own.subquery()),
+            *(select(table.c.body).where(table.c.crawl != crawl) for table in tables),
+            *(select(table.c.body) for table in (rdf_sources, local_copies)),
+        )
+        with self._db.transaction():
+            self._db.write(delete(bodies).where(bodies.c.hash.in_(unshared)))
+            for table in tables:
+                self._db.write(update(table).where(table.c.crawl == crawl).values(body=""))
+
     def log(self, fetch: Fetch) -> None:
         self._db.write(_LOG, structs.asdict(fetch))
 
-    def last_fetch(self) -> int:
-        return int(self._db.value(select(func.max(fetches.c.id))) or 0)
+    def stamp(self) -> list[int]:
+        """It changes with each fetch, and when copies are dropped."""
+        return list(self._db.rows(select(func.count(), func.count().filter(fetches.c.body != "")))[0])
 
     def fetches(self) -> Iterator[Fetch]:
         """Every fetch of every crawl and recrawl, oldest first."""

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 from sqlalchemy import JSON, Boolean, Column, Table, Text, delete, func, select, update
 
 from dewdrop.errors import UsageError
@@ -12,7 +12,8 @@ from dewdrop.model import Reason, RequestState, now
 from dewdrop.options.targets import Target, is_same_name
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.database import Row
-from dewdrop.store.schema import Moment, crawls, metadata, records, requests, text_column
+from dewdrop.store.schema import Moment, contents, crawls, metadata, records, requests, text_column
+from dewdrop.urls import identity, site_of
 
 if TYPE_CHECKING:
     from dewdrop.store.workspace import Workspace
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 CRAWL_PREFIX = "harvest:"
 SUGGESTION = ("harvest", "suggestion")
 """The state key that, if set, makes a harvest suggest settings instead. It then holds the suggestion."""
+AWAITS_EXPORT = ("harvest", "awaits_export")
+"""The state key that is set while the exports may hold records or pages that a target has given up."""
 RETRY_AFTER_FAILURE = timedelta(hours=1)
 MOST_SLACK = timedelta(minutes=10)
 """A target is due a hundredth of its period early, or this much, so that a daily cron job does not just miss it."""
@@ -43,7 +46,7 @@ targets = Table(
 
 class Status(StrEnum):
     NEW = "new"
-    """Not harvested with its present settings."""
+    """Not harvested with its present settings, or asked for again."""
     UNFINISHED = "unfinished"
     """It is being harvested, or its run was stopped."""
     OK = "ok"
@@ -61,12 +64,15 @@ class Holder(NamedTuple):
 class StoredTarget(Struct, kw_only=True):
     target: Target
     public_only: bool
-    """It may not lead to a private network."""
+    """An institution gave its address, so it may not lead to a private network."""
     status: Status
     message: str
     last_run: datetime | None
     records: int
     paused_until: datetime | None = None
+
+    def is_at(self, url: str) -> bool:
+        return identity(self.target.url) == identity(url)
 
     @property
     def is_paused(self) -> bool:
@@ -140,6 +146,9 @@ class Targets:
         found = self._db.value(select(targets.c.status).where(targets.c.name == name))
         return Status(found) if found else None
 
+    def is_paused(self, name: str) -> bool:
+        return bool(self._db.value(select(targets.c.paused_until).where(targets.c.name == name)) == FOR_EVER)
+
     def own_name(self, target: Target) -> Target:
         """A name that another institution has taken gets this one's added, so that neither is refused."""
         holder = self.get(target.name)
@@ -151,9 +160,12 @@ class Targets:
         known = self._db.rows(select(targets.c.institution).distinct().order_by(targets.c.institution))
         return next((name for (name,) in known if is_same_name(name, institution)), institution)
 
-    def put(self, target: Target, public_only: bool | None = None) -> None:
-        """Add a target, or replace the one of its name. New settings make it due."""
-        with self._db.transaction():
+    def put(self, target: Target, public_only: bool = False) -> None:
+        """Add a target, or replace the one of its name. New settings make it due.
+
+        `public_only` holds for a new address. Whoever gave the present one has decided for that.
+        """
+        with self._workspace.transaction():
             old = self.get(target.name)
             if not (old and is_same_name(old.target.institution, target.institution)):
                 target = target.model_copy(update={"institution": self._spelling(target.institution)})
@@ -162,29 +174,48 @@ class Targets:
                 "name": target.name,
                 "institution": target.institution,
                 "settings": target.settings(),
-                "public_only": bool(old and old.public_only) if public_only is None else public_only,
+                "public_only": old.public_only if old and old.is_at(target.url) else public_only,
                 "status": (same.status if same else Status.NEW).value,
                 "message": same.message if same else "",
                 "last_run": old.last_run if old else None,
                 "paused_until": old.paused_until if old else None,
             }
             self._db.write(self._db.upsert(targets), row)
+            if old and site_of(old.target.url) != site_of(target.url):
+                self._withdraw(old.target)
+            elif old and target.index_only and not old.target.index_only:
+                self._drop_copies(CRAWL_PREFIX + target.name)
 
     def remove(self, name: str) -> None:
-        """Remove a target and withdraw its records, less those that another has harvested too.
-
-        They return, with their numbers, if harvested again.
-        """
         with self._workspace.transaction():
-            institution = self.named(name).target.institution
+            target = self.named(name).target
             self._db.write(delete(targets).where(targets.c.name == name))
-            others = {CRAWL_PREFIX + stored.target.name: stored.target for stored in self.all()}
-            if crawl := self._workspace.crawls.get(CRAWL_PREFIX + name):
-                for key, _, _ in list(self._workspace.records.addresses(crawl.name)):
-                    if not self._hand_over(key, institution, others):
-                        self._workspace.records.mark_gone(key, crawl)
-                self._db.write(delete(requests).where(requests.c.crawl == crawl.name))
-                self._db.write(update(crawls).where(crawls.c.name == crawl.name).values(message=""))
+            self._withdraw(target)
+
+    def _withdraw(self, target: Target) -> None:
+        """Withdraw its records, less those that another has harvested too, and drop its copies of pages.
+
+        The records return, with their numbers, if harvested again.
+        """
+        if not (crawl := self._workspace.crawls.get(CRAWL_PREFIX + target.name)):
+            return
+        others = {CRAWL_PREFIX + one.target.name: one.target for one in self.all() if one.target.name != target.name}
+        for key, _, _ in list(self._workspace.records.addresses(crawl.name)):
+            if not self._hand_over(key, target.institution, others):
+                self._workspace.records.mark_gone(key, crawl)
+        self._db.write(delete(requests).where(requests.c.crawl == crawl.name))
+        self._db.write(update(crawls).where(crawls.c.name == crawl.name).values(message=""))
+        self._drop_copies(crawl.name)
+
+    def _drop_copies(self, crawl: str) -> None:
+        """A page that the browser has shown is in its record's document too."""
+        self._workspace.pages.drop_copies(crawl)
+        own = select(contents.c.number, contents.c.document).join(records, records.c.number == contents.c.number)
+        for number, document in self._db.stream(own.where(records.c.crawl == crawl), contents.c.number, batch=50):
+            if document.views:
+                bare = structs.replace(document, views=[])
+                self._db.write(update(contents).where(contents.c.number == number).values(document=bare))
+        self._workspace.state.put(*AWAITS_EXPORT, True)
 
     def _hand_over(self, key: str, institution: str, others: dict[str, Target]) -> bool:
         """Give a record to another target that has harvested it. One that was refused it becomes due."""
@@ -199,9 +230,13 @@ class Targets:
                     self._db.write(update(records).where(records.c.key == key).values(values))
                     return True
             elif request.reason == Reason.NOT_CHOSEN:
-                idle = (targets.c.name == target.name) & (targets.c.status != Status.UNFINISHED.value)
-                self._db.write(update(targets).where(idle).values(status=Status.NEW.value))
+                self.make_due(target.name)
         return False
+
+    def make_due(self, name: str) -> None:
+        """One that is being harvested goes on as it is, and one that is paused still waits."""
+        idle = (targets.c.name == name) & (targets.c.status != Status.UNFINISHED.value)
+        self._db.write(update(targets).where(idle).values(status=Status.NEW.value))
 
     def pause(self, name: str, is_paused: bool = True) -> None:
         self.named(name)

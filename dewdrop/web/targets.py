@@ -8,10 +8,12 @@ from urllib.parse import urlencode, urlsplit
 from flask import Blueprint, abort, flash, jsonify, redirect, render_template, request, url_for
 
 from dewdrop.errors import DewdropError
+from dewdrop.model import digest
 from dewdrop.options.targets import MAX_TARGETS, Target, is_same_name
 from dewdrop.sources.listings.trial_process import TargetTrial
-from dewdrop.store.targets import Status, StoredTarget, Targets
-from dewdrop.urls import is_private
+from dewdrop.store.steps import unfinished_step
+from dewdrop.store.targets import StoredTarget, Targets
+from dewdrop.urls import is_private, site_of
 from dewdrop.web.activity import activity_of
 from dewdrop.web.context import Answer, account, collection, is_curator, page_number, served, url_of, workspace
 from dewdrop.web.forms import WebForm
@@ -21,6 +23,7 @@ SETTINGS = (
     *("listings", "items", "box", "image", "fulltext", "index_only"),
 )
 PAGE_SIZE = 50
+MAX_OWN_TARGETS = MAX_TARGETS // 10  # So that no institution can use up the others' room.
 
 routes = Blueprint("targets", __name__)
 
@@ -61,6 +64,7 @@ def listing() -> str:
         size=PAGE_SIZE,
         latest_job=_latest_job(),
         busy=collection().busy,
+        unfinished_step=unfinished_step(workspace().state),
         # The job and its log concern every institution.
         activity=activity_of(collection()) if is_curator() else None,
     )
@@ -78,8 +82,24 @@ def _form(stored: StoredTarget | None) -> WebForm[Target]:
     return WebForm(Target, names, stored.target.settings() if stored else {})
 
 
+def _version(stored: StoredTarget | None) -> str:
+    return digest(stored.target.model_dump_json()) if stored else ""
+
+
+def _seen_version(stored: StoredTarget | None) -> str:
+    """That of the settings with which the form was opened."""
+    return request.values.get("version", _version(stored))
+
+
 def _show(form: WebForm[Target], stored: StoredTarget | None, **values: Any) -> str:
-    return render_template("target.html", form=form, stored=stored, **values)
+    return render_template("target.html", **{"form": form, "stored": stored, "version": _seen_version(stored)} | values)
+
+
+def _show_conflict(form: WebForm[Target], stored: StoredTarget, typed: Target) -> str:
+    """The form keeps what was typed, and saving it again is a choice made with the other's settings in view."""
+    saved = _form(stored)
+    differing = [name for name in saved.names if getattr(typed, name) != getattr(stored.target, name)]
+    return _show(form, stored, version=_version(stored), conflicts=[saved[name] for name in differing])
 
 
 @routes.get("/targets/edit")
@@ -113,6 +133,11 @@ def _is_plainly_private(url: str) -> bool:
     return host.rpartition(".")[2] == "localhost"
 
 
+def _is_public_only(stored: StoredTarget | None, url: str) -> bool:
+    """Only an address that a curator gave may lead to a private network."""
+    return stored.public_only if stored and stored.is_at(url) else not is_curator()
+
+
 def _read(form: WebForm[Target], stored: StoredTarget | None) -> Target | None:
     form.read(request.form)
     fixed = {"name": stored.target.name} if stored else {}
@@ -122,7 +147,7 @@ def _read(form: WebForm[Target], stored: StoredTarget | None) -> Target | None:
         return None
     if not target.url:
         form.refuse("Give the address of the listing's first page.", "url")
-    elif institution is not None and _is_plainly_private(target.url):
+    elif _is_public_only(stored, target.url) and _is_plainly_private(target.url):
         form.refuse("That address is on a private network. Give one that the public can reach.", "url")
     return None if form.error else Target.of(target.settings())
 
@@ -134,27 +159,38 @@ def submit() -> Answer:
     if not (target := _read(form, stored)):
         return _show(form, stored), 400
     if action in ("preview", "suggest"):
-        ticket = _trial().start(action, target, refuse_private=not is_curator() or bool(stored and stored.public_only))
+        ticket = _trial().start(action, target, refuse_private=_is_public_only(stored, target.url))
         draft = [(name, value) for name, value in request.form.items() if name in form.names]
-        named = [("target", stored.target.name)] if stored else []
+        named = [("target", stored.target.name), ("version", _seen_version(stored))] if stored else []
         return redirect(f"{url_for('targets.editor')}?{urlencode([*named, *draft, ('trial', ticket)])}", 303)
     with collection().editing:
-        targets = Targets(workspace())
-        target = target if stored else targets.own_name(target)
-        holder = targets.get(target.name)
-        # The same settings again are the second click of a double click.
-        if stored or (holder and holder.target.settings() == target.settings()):
-            own_target(target.name)
-        elif holder:
-            form.refuse("There is already a target with this name or address. Give this one another name.", "name")
-        elif len(targets.all()) >= MAX_TARGETS:
-            form.refuse(f"A collection can have up to {MAX_TARGETS:,} targets.")
-        if form.error:
+        if stored:
+            stored = own_target(stored.target.name)
+            # The same settings again are the second click of a double click.
+            if _seen_version(stored) != _version(stored) and stored.target.settings() != target.settings():
+                return _show_conflict(form, stored, target), 409
+        elif not (target := _placed(form, target)):
             return _show(form, stored), 409
-        targets.put(target, public_only=None if is_curator() else True)
+        Targets(workspace()).put(target, public_only=not is_curator())
     collection().schedule.forget()
     flash("Saved. Targets that are due are harvested by themselves while Dewdrop is running.")
+    if stored and stored.records and site_of(stored.target.url) != site_of(target.url):
+        flash(f"Its records from {site_of(stored.target.url)} have been withdrawn.")
     return redirect(url_for("targets.listing"), 303)
+
+
+def _placed(form: WebForm[Target], target: Target) -> Target | None:
+    """A new target under the name that it will have, if there is room for it."""
+    targets = Targets(workspace())
+    target = targets.own_name(target)
+    if holder := targets.get(target.name):
+        if holder.target.settings() != target.settings():
+            form.refuse("There is already a target with this name or address. Give this one another name.", "name")
+    elif len(targets.all()) >= MAX_TARGETS:
+        form.refuse(f"A collection can have up to {MAX_TARGETS:,} targets.")
+    elif not is_curator() and len(targets.all(_institution())) >= MAX_OWN_TARGETS:
+        form.refuse(f"An institution can add up to {MAX_OWN_TARGETS:,} targets. Ask a curator to add more.")
+    return None if form.error else target
 
 
 @routes.get("/targets/activity")
@@ -169,23 +205,27 @@ def progress() -> Answer:
 
 @routes.post("/targets/harvest")
 def harvest() -> Answer:
-    name = own_target(request.form.get("target", "")).target.name
+    stored, targets = own_target(request.form.get("target", "")), Targets(workspace())
     try:
         if collection().workspace.busy and not collection().job.running:
             raise DewdropError
-        collection().schedule.harvest(name, refuse_private=not is_curator())
+        collection().schedule.harvest(stored.target.name)
     except DewdropError:
-        flash("Another job is running, so this harvest has not started. Try again when it has ended.")
+        if stored.is_paused:
+            flash("Another job is running, so this harvest has not started. Resume the target, or try again later.")
+        else:
+            targets.pause(stored.target.name, is_paused=False)  # It may be resting after a stop.
+            targets.make_due(stored.target.name)
+            collection().schedule.forget()
+            flash("Another job is running. This harvest will follow it.")
     return redirect(url_for("targets.listing"), 303)
 
 
 @routes.post("/targets/pause")
 def pause() -> Answer:
-    stored, is_paused = own_target(request.form.get("target", "")), "resume" not in request.form
-    Targets(workspace()).pause(stored.target.name, is_paused)
-    if is_paused and stored.status == Status.UNFINISHED and activity_of(collection()).purpose == "harvest":
-        # The job's other targets are still due, so the schedule takes them up again.
-        workspace().jobs.ask_to_stop()
+    name = own_target(request.form.get("target", "")).target.name
+    Targets(workspace()).pause(name, is_paused="resume" not in request.form)
+    collection().schedule.forget()
     return redirect(url_for("targets.listing"), 303)
 
 
@@ -194,5 +234,5 @@ def remove() -> Answer:
     with collection().editing:
         name = own_target(request.form.get("target", "")).target.name
         Targets(workspace()).remove(name)
-    flash("The target has been removed, and its records withdrawn. Start the analyser to take them out of the files.")
+    flash("The target has been removed, and its records withdrawn. The exported files are brought up to date next.")
     return redirect(url_for("targets.listing"), 303)

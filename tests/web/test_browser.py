@@ -128,8 +128,8 @@ def test_a_curator_signs_in_and_sets_up_a_target_that_then_runs_by_itself(user, 
         wait_until(lambda: (stored := Targets(workspace).get("Papers")) and stored.last_run)
         assert Targets(workspace).get("Papers").records == 4
         JobSlot(workspace.folder, "job").stop(wait=True)
-        user.page.locator("section:has-text('Working well') button:has-text('Harvest now'):enabled").wait_for()
-        user.check("Working well")
+        user.page.locator("section:has-text('Papers') button:has-text('Harvest now'):enabled").wait_for()
+        user.check("Only when asked")
         user.press("Password", "link")
         user.check("Choose one")
         user.page.goto(address + "nothing")

@@ -4,17 +4,19 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
-from dewdrop.jobs.processes import JobSlot
+from dewdrop.jobs.processes import JobSlot, Launch
 from dewdrop.model import now
 from dewdrop.options.targets import Target
 from dewdrop.sources.listings.schedule import Schedule
 from dewdrop.store.accounts import Accounts
 from dewdrop.store.state import WORKSPACE
+from dewdrop.store.steps import step
 from dewdrop.store.targets import REST_AFTER_STOP, Status, Targets
+from dewdrop.web import targets as screens
 from dewdrop.web.workspace_list import Collection
-from tests.support.programs import wait_until
-from tests.support.web import PASSWORD, visitor
+from tests.support.web import PASSWORD, visitor, words_of
 
 LISTING = "http://north.test/papers/"
 REFUSE = "--private-addresses=refuse"
@@ -61,17 +63,21 @@ def test_nothing_that_an_institution_starts_may_visit_a_private_network(targets,
     assert not commands
     for action in ("preview", "suggest", "save"):
         north.send("/targets/edit", url=LISTING, name="Papers", action=action)
-    north.send("/targets/harvest", target="Papers")
-    assert [REFUSE in command for command in commands] == [True] * 3
+    assert ([REFUSE in command for command in commands], targets.get("Papers").public_only) == ([True, True], True)
 
 
-def test_an_institution_cannot_run_even_a_curators_target_on_a_private_network(workspace, targets, north, serve):
-    site = serve({})
+def test_a_private_address_that_a_curator_gave_works_until_the_institution_changes_it(targets, north, commands, serve):
+    site, editor = serve({}), "/targets/edit?target=Inside"
     targets.put(Target.of({"name": "Inside", "url": site.url, "institution": "North College"}))
+    for action in ("preview", "save"):
+        assert north.send(editor, box="main", action=action).status_code == 303
     north.send("/targets/harvest", target="Inside")
-    wait_until(lambda: not JobSlot(workspace.folder, "job").running)
-    assert (targets.get("Inside").status, site.hits) == (Status.FAILED, [])
-    assert "private network" in north.words("/targets")
+    assert [REFUSE in command for command in commands] == [False, False]
+    assert (targets.get("Inside").target.box, targets.get("Inside").public_only) == ("main", False)
+    assert "on a private network" in north.send(editor, url=site.url + "staff/").text
+    north.send(editor, url=LISTING)
+    assert targets.get("Inside").public_only
+    assert "on a private network" in north.send(editor, url=site.url).text
 
 
 def test_a_curators_edit_keeps_a_target_off_private_networks(workspace, targets, commands):
@@ -131,3 +137,75 @@ def test_each_institution_names_its_targets_as_it_likes(targets, north):
         assert north.send("/targets/edit", url=LISTING, name="South papers").status_code == 303
     assert north.send("/targets/edit", url=LISTING + "x", name="South papers").status_code == 409
     assert [stored.target.name for stored in targets.all("NORTH college")] == ["South papers (North College)"]
+
+
+def test_no_institution_can_use_up_the_room_for_targets(targets, north, monkeypatch):
+    monkeypatch.setattr(screens, "MAX_OWN_TARGETS", 1)
+    assert [north.send("/targets/edit", url=LISTING + end).status_code for end in "ab"] == [303, 409]
+
+
+def version_in(html):
+    return LexborHTMLParser(html).css_first("[name=version]").attributes["value"]
+
+
+def test_an_older_form_shows_a_conflict_even_after_a_preview(workspace, targets, commands):
+    client, editor = visitor(workspace), "/targets/edit?target=South papers"
+    opened = version_in(client.get(editor).text)
+    for _ in "double", "click":
+        assert client.send(editor, version=opened, box="article").status_code == 303
+    previewed = client.get(client.send(editor, version=opened, box="main", action="preview").location)
+    refused = client.send(editor, version=version_in(previewed.text), box="main")
+    assert (refused.status_code, targets.get("South papers").target.box) == (409, "article")
+    assert "Focus point: article" in words_of(refused.text)
+    assert 'value="main"' in refused.text
+    client.send(editor, version=version_in(refused.text), box="main")
+    assert targets.get("South papers").target.box == "main"
+
+
+def test_a_preview_is_a_job_that_the_page_waits_for(north, commands, monkeypatch):
+    reply = north.send("/targets/edit", url=LISTING, action="preview")
+    assert (reply.status_code, "--preview" in commands[0]) == (303, True)
+    monkeypatch.setattr(JobSlot, "launch", Launch(0, [], "preview", 0))
+    monkeypatch.setattr(JobSlot, "running", True)
+    assert "Reading the site" in north.words(reply.location)
+
+
+def test_a_failed_step_is_shown_with_only_what_the_reader_can_do(workspace, targets, north):
+    targets.put(Target.of({"name": "Papers", "url": LISTING, "institution": "North College"}))
+    targets.begin("Papers")
+    targets.end("Papers", Status.OK, "", now())
+    with pytest.raises(IndexError), step(workspace.state, "analysis"):
+        raise IndexError
+    with step(workspace.state, "export"):
+        pass
+    said = north.words("/targets")
+    assert "The last analysis did not finish" in said
+    assert "Working well" not in said and "nalyser" not in said
+    assert "Analyser screen" in visitor(workspace).words("/targets")
+    with step(workspace.state, "analysis"):
+        pass
+    assert "Working well" in north.words("/targets")
+    north.send("/targets/remove", target="Papers")
+    assert "nalyser" not in north.words("/targets")
+
+
+def test_during_anothers_job_a_pause_stops_nothing_and_a_harvest_waits_its_turn(workspace, targets, north):
+    for name in ("Running", "Idle"):
+        targets.put(Target.of({"name": name, "url": LISTING + name, "institution": "North College"}))
+        targets.begin(name)
+    targets.end("Idle", Status.OK, "", now())
+    with workspace.lock():
+        workspace.jobs.start("harvest")
+        north.send("/targets/pause", target="Running")
+        north.send("/targets/harvest", target="Idle")
+    assert not workspace.jobs.latest().stop_asked
+    assert [stored.target.name for stored in targets.due()] == ["Idle", "South papers"]
+
+
+@pytest.mark.parametrize(("ending", "runs"), [("done", 2), ("failed", 1)])
+def test_a_run_that_ended_its_turn_is_followed_at_once(workspace, targets, commands, ending, runs):
+    schedule = Schedule(workspace, JobSlot(workspace.folder, "job"))
+    schedule.tick()
+    workspace.jobs.end(workspace.jobs.start("harvest"), ending)
+    schedule.tick()
+    assert len(commands) == runs

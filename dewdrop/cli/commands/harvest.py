@@ -121,6 +121,7 @@ def _preview(target: Target, crawl_options: Mapping[str, Any], as_json: bool) ->
 
 
 def _manage(options: HarvestOptions, remove: str | None, pause: str | None, resume: str | None, as_json: bool) -> None:
+    from dewdrop.store.steps import unfinished_step
     from dewdrop.store.targets import Targets
 
     with open_workspace(options.workspace, options.database) as workspace:
@@ -133,6 +134,8 @@ def _manage(options: HarvestOptions, remove: str | None, pause: str | None, resu
             click.echo(f"{remove} is removed. Its records leave the exports at the next `dewdrop export`.", err=True)
         chosen = [targets.named(name) for name in options.target] if options.target and not remove else targets.all()
         _show([stored for stored in chosen if stored.is_due or not options.due], as_json)
+        if (step := unfinished_step(workspace.state)) and not workspace.busy:
+            click.echo(f"The last {step} did not finish, so what is published may be out of date.", err=True)
 
 
 def _harvest(options: HarvestOptions, flags: dict[str, Any], publish: bool, scrapyd: str | None, as_json: bool) -> None:

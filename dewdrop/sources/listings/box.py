@@ -10,9 +10,10 @@ from lxml import etree
 from msgspec import structs
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from dewdrop.extract.html import addresses_of, contents, parse
+from dewdrop.extract.blocks import contents_and_media
+from dewdrop.extract.html import addresses_of, parse
 from dewdrop.extract.reader import read
-from dewdrop.model import Block, Document, Link, Page, Problem, Reason
+from dewdrop.model import Block, Document, Link, Media, Page, Problem, Reason
 from dewdrop.options.targets import Box, Target
 
 PICTURES = frozenset({"avif", "bmp", "gif", "jp2", "jpeg", "jpg", "png", "svg", "tif", "tiff", "webp"})
@@ -79,29 +80,40 @@ def _by_xpath(tree: LexborHTMLParser, path: str) -> list[LexborNode]:
     return [nodes[number] for number in sorted(map(int, numbers))]
 
 
-def box_contents(tree: LexborHTMLParser, box: Box, url: str, encoding: str) -> tuple[list[Block], list[Link]]:
+def box_contents(
+    tree: LexborHTMLParser, box: Box, url: str, encoding: str
+) -> tuple[list[Block], list[Link], list[Media]]:
     addresses = addresses_of(tree, url, encoding)
     blocks: list[Block] = []
     links: list[Link] = []
+    media: list[Media] = []
     rows = 0
     for element in select(tree, box):
-        more_blocks, more_links = contents(element, addresses)
-        # Each element numbers its rows from 1.
+        more_blocks, more_links, more_media = contents_and_media(element, addresses)
+        # Each element numbers its own blocks and rows.
+        links += [
+            structs.replace(link, block=link.block + len(blocks)) if link.block >= 0 else link for link in more_links
+        ]
         blocks += [structs.replace(block, row=block.row and block.row + rows) for block in more_blocks]
         rows += max((block.row for block in more_blocks), default=0)
-        links += more_links
-    return blocks, links
+        media += more_media
+    return blocks, links, media
 
 
 def read_final(page: Page, target: Target) -> Document:
-    """The document with only the box's text. Its `links` are still the whole page's. A file is its own box."""
+    """The document with only the box's text, links and media. A file is its own box.
+
+    If the page is a listing too, the rest of its links are there too, in no block.
+    """
     document = read(page)
     if document.media_type != "text/html":
         document.full_texts = [page.url] if document.blocks else []
         return document
     links = document.links
     if target.box:
-        document.blocks, links = box_contents(parse(page), Box.parse(target.box), page.url, document.encoding)
+        box, whole = Box.parse(target.box), links
+        document.blocks, links, document.media = box_contents(parse(page), box, page.url, document.encoding)
+        document.links = links + [structs.replace(link, block=-1) for link in whole if not target.final_depth]
     links = [link for link in links if link.tag not in ("link", "script")]
     pictures = [link for link in links if _is_picture(link, target.image)]
     document.images = list(dict.fromkeys(link.url for link in pictures))
@@ -113,6 +125,11 @@ def read_final(page: Page, target: Target) -> Document:
     if target.box and not document.blocks:
         document.problem = Problem(Reason.EMPTY_BOX)
     return document
+
+
+def without_outer_links(document: Document) -> Document:
+    """Links in no block are the surrounding page's, or a browser's finds. The box's own files are listed apart."""
+    return structs.replace(document, links=[link for link in document.links if link.block >= 0])
 
 
 def _is_picture(link: Link, keywords: Sequence[str]) -> bool:

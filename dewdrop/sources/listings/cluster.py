@@ -77,10 +77,11 @@ def _ready(nodes: list[Node]) -> list[Node]:
 def _run(job: RunningJob, options: HarvestOptions, shares: dict[Node, list[str]]) -> None:
     url = job.workspace.db.engine.url
     arguments = {name: str(value) for name, value in options.part(CrawlOptions).given().items()}
+    arguments |= {"turn": str(options.turn)} if options.turn else {}
     # Scrapyd logs and shows a job's arguments, so each node has the password from its own PGPASSWORD or .pgpass.
     arguments |= {"database": location.without_password(url), "workspace": f"dewdrop-{url.database}"}
     targets, started = Targets(job.workspace), {}
-    before = {stored.target.name: stored.last_run for stored in targets.all()}
+    before = {stored.target.name: stored for stored in targets.all()}
     try:
         for node, names in shares.items():
             if names:
@@ -96,8 +97,12 @@ def _run(job: RunningJob, options: HarvestOptions, shares: dict[Node, list[str]]
     faults = []
     for node, remote in started.items():
         ran = [after[name] for name in shares[node] if name in after]
-        left = [s.target.name for s in ran if s.status == Status.UNFINISHED or s.last_run == before[s.target.name]]
-        if left and not options.max_pages:
+        # One that was paused, or given other settings, during the run is no fault of its node's.
+        ran = [s for s in ran if not s.is_paused and s.target == before[s.target.name].target]
+        left = [
+            s.target.name for s in ran if s.status == Status.UNFINISHED or s.last_run == before[s.target.name].last_run
+        ]
+        if left and not (options.max_pages or options.turn):
             faults.append(f"{node.name} did not finish {', '.join(left)} (see {node.log_address('harvest', remote)}).")
     if faults:
         raise DewdropError(" ".join([*faults, "Run the same command to complete the set."]))

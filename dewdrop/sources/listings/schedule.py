@@ -1,16 +1,18 @@
 """Starting the harvests that fall due while a server is up."""
 
-from time import monotonic
+from pathlib import Path
+from time import time
 
 from dewdrop.export.bundle import exported
 from dewdrop.jobs.processes import JobSlot, flags, profile
 from dewdrop.options.base import choices
 from dewdrop.options.export import Format
 from dewdrop.store.state import WORKSPACE
-from dewdrop.store.targets import Targets
+from dewdrop.store.targets import AWAITS_EXPORT, Targets
 from dewdrop.store.workspace import Workspace
 
 PAUSE_SECONDS = 3600  # A target stays due if its run dies, and would otherwise restart at once.
+TURN_SECONDS = 900  # Long beside the publishing that follows each run, and short enough to wait for.
 
 
 class Schedule:
@@ -21,27 +23,44 @@ class Schedule:
         self._tried: set[str] = set()
         self._tried_at = 0.0
 
-    def harvest(self, name: str = "", refuse_private: bool = False) -> None:
-        """Start one target, or all that are due. Analysis and export follow, as they were last set."""
+    def _publishing(self) -> Path:
+        """A profile of the analysis and export as they were last set."""
         workspace = self._workspace
+        values = workspace.state.get(WORKSPACE, "analysis_options", {})
+        values["format"] = [kind for kind in choices(Format) if kind == "rdfa" or kind in exported(workspace)]
+        return profile(workspace.folder, values)
+
+    def harvest(self, name: str = "") -> None:
+        """Start one target, or all that are due. Analysis and export follow."""
         values = {
             **({"target": name} if name else {"due": True}),
-            "workspace": workspace.folder,
-            "private_addresses": "refuse" if refuse_private else None,
+            "workspace": self._workspace.folder,
+            "turn": TURN_SECONDS,
             "publish": True,
+            "profile": self._publishing(),
         }
-        publishing = workspace.state.get(WORKSPACE, "analysis_options", {})
-        publishing["format"] = [kind for kind in choices(Format) if kind == "rdfa" or kind in exported(workspace)]
-        self._slot.start("harvest", ["harvest", *flags(values | {"profile": profile(workspace.folder, publishing)})])
+        self._slot.start("harvest", ["harvest", *flags(values)])
 
     def forget(self) -> None:
-        """A target has been saved, so it is tried even if one just like it was tried a moment ago."""
+        """A target has been saved or asked for, so it is tried even if it was tried a moment ago."""
         self._tried = set()
 
+    def _has_died(self) -> bool:
+        """Whether the last run came to no proper end. One that did may have left targets for their next turn."""
+        job = self._workspace.jobs.latest()
+        return not (job and job.status == "done" and job.started.timestamp() >= int(self._tried_at))
+
     def tick(self) -> None:
-        due = {f"{one.target!r} {one.last_run} {one.paused_until}" for one in Targets(self._workspace).due()}
+        workspace = self._workspace
+        due = {f"{one.target!r} {one.last_run} {one.paused_until}" for one in Targets(workspace).due()}
         self._tried &= due
-        tried = self._tried if monotonic() < self._tried_at + PAUSE_SECONDS else set()
-        if due - tried and not (self._slot.running or self._workspace.busy):
-            self._tried, self._tried_at = due, monotonic()
+        if self._slot.running or workspace.busy:
+            return
+        if workspace.state.get(*AWAITS_EXPORT):
+            if exported(workspace):
+                values = {"workspace": workspace.folder, "profile": self._publishing()}
+                self._slot.start("analysis", ["export", *flags(values)])
+            workspace.state.put(*AWAITS_EXPORT, False)
+        elif due - self._tried or (due and (time() > self._tried_at + PAUSE_SECONDS or not self._has_died())):
+            self._tried, self._tried_at = due, time()
             self.harvest()

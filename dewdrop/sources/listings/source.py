@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Self
 
 from msgspec import structs
@@ -19,8 +19,9 @@ from dewdrop.options.targets import is_same_name
 from dewdrop.sources.links import missing, start
 from dewdrop.sources.links.navigation import names_no_text
 from dewdrop.sources.links.platforms import Platforms
-from dewdrop.sources.listings.box import is_replaced, read_final
+from dewdrop.sources.listings.box import is_replaced, read_final, without_outer_links
 from dewdrop.sources.listings.listing import ENOUGH_ENTRIES, Listing, Pattern
+from dewdrop.sources.listings.sharing import TimeShare, in_fair_order
 from dewdrop.sources.listings.targets import choose
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.state import WORKSPACE
@@ -35,6 +36,7 @@ PATIENCE = 10
 """How many pages of a listing in a row may show no new entry."""
 LOST = "it had a record"
 UNIFORM = "it had a record, and now holds the same as other pages"
+TAKEN = Problem(Reason.NOT_CHOSEN, "its record is another institution's")
 _SITES_WISHES = (Reason.ROBOTS, Reason.NOFOLLOW, Reason.NOINDEX)
 
 
@@ -64,12 +66,13 @@ class ListingSource(Source):
     hints_type = ListingHints
     suggests = False
 
-    def __init__(self, context: CrawlContext, stored: StoredTarget) -> None:
+    def __init__(self, context: CrawlContext, stored: StoredTarget, share: TimeShare) -> None:
         self.target, self._public_only = stored.target, stored.public_only
         super().__init__(context, CRAWL_PREFIX + self.target.name, self.target.url)
         self.refresh = False  # `plan` has begun the recrawls of all targets together.
         self.status = Status.UNFINISHED
-        self._targets = Targets(self.workspace)
+        self._targets, self._share, self._was_paused = Targets(self.workspace), share, stored.is_paused
+        self._is_halted = False
         self._ever_worthless = Platforms()
         self._patterns: dict[int, Pattern] = {}
         self._replacements: Counter[str] = Counter()
@@ -92,7 +95,8 @@ class ListingSource(Source):
                 targets.begin(stored.target.name)
         if not chosen:
             logger.info("No target is due.")
-        return [cls(context, stored) for stored in chosen]
+        share = TimeShare(targets, chosen, context.options.turn)
+        return [cls(context, stored, share) for stored in in_fair_order(chosen, workspace.crawls.all())]
 
     @classmethod
     def conclude(cls, context: CrawlContext, sources: Sequence[Self]) -> None:
@@ -109,6 +113,15 @@ class ListingSource(Source):
     def is_cancelled(self) -> bool:
         """Its target has been removed, or given other settings, during the run."""
         return not self.suggests and self._targets.status(self.target.name) != Status.UNFINISHED
+
+    def is_halted(self) -> bool:
+        """A paused target that was asked for by name is harvested."""
+        is_paused = not self._was_paused and self._targets.is_paused(self.target.name)
+        self._is_halted = self._is_halted or is_paused or self.is_cancelled() or self._share.is_over()
+        return self._is_halted
+
+    def is_needed(self) -> bool:
+        return not self.is_halted()
 
     def open(self) -> None:
         self.crawl.url = self.url
@@ -136,13 +149,25 @@ class ListingSource(Source):
             return None
         return Problem(Reason.NOT_TEXT) if names_no_text(request.url) else self._ever_worthless.refusal(request.url, 1)
 
-    def obsolete(self, request: QueuedRequest) -> Problem | None:
+    def _is_anothers(self, key: str) -> bool:
         """An institution changes only its own records. The workspace's owner may also box those of a site crawl."""
-        holder = self._targets.holder(self.key(request.url)) if request.label != LISTING else None
+        holder = self._targets.holder(key)
         if not holder or holder.crawl == self.name or is_same_name(holder.institution, self.target.institution):
-            return None
-        is_taken = holder.institution or self._public_only
-        return Problem(Reason.NOT_CHOSEN, "its record is another institution's") if is_taken else None
+            return False
+        return bool(holder.institution or self._public_only)
+
+    def obsolete(self, request: QueuedRequest) -> Problem | None:
+        return TAKEN if request.label != LISTING and self._is_anothers(self.key(request.url)) else None
+
+    def vet(self, result: FetchResult) -> None:
+        """Two institutions' targets may have fetched one page side by side."""
+        if any(self._is_anothers(item.key) for item in result.records):
+            result.records.clear()
+            result.changes.clear()
+            result.state, result.problem = RequestState.SKIPPED, TAKEN
+
+    def withdraw(self, keys: Collection[str], doubtful: int) -> None:
+        super().withdraw([key for key in keys if not self._is_anothers(key)], doubtful)
 
     def validators(self, request: QueuedRequest) -> dict[str, str]:
         # An unchanged page must still be read if its record was withdrawn.
@@ -179,7 +204,7 @@ class ListingSource(Source):
         if request.label == LISTING:
             self._follow(result, Listing(page.url, document, self.target), document)
         elif request.label == FINAL and not self.target.final_depth:
-            # The links' blocks went with the rest of the page.
+            # The paging links' blocks went with the rest of the page.
             links = [structs.replace(link, block=-1) for link in document.links]
             self._follow(result, Listing(page.url, structs.replace(document, links=links), self.target), document)
 
@@ -191,9 +216,9 @@ class ListingSource(Source):
             return
         old = next(records.documents([number]), None) if number else None
         if not (old and is_replaced(old.document, document) and self._holds_back(result, document)):
-            self.record(
-                result, page, document, institution=self.target.institution, content_type=self.target.content_type
-            )
+            kept = without_outer_links(document) if self.target.box else document
+            kept = structs.replace(kept, views=[]) if self.target.index_only else kept
+            self.record(result, page, kept, institution=self.target.institution, content_type=self.target.content_type)
         if result.items and not self._targets.holder(key := result.items[0].key):
             result.changes.append(Adopt(key))
 
@@ -280,6 +305,8 @@ class ListingSource(Source):
         return status, f"No final page gave a record: {problem}.{hint}"
 
     def close(self) -> None:
+        if self._is_halted:
+            self.crawl.message = ""
         if self.is_cancelled():
             self.failure = ""
             return

@@ -12,6 +12,7 @@ from dewdrop.model import Document, Link, Page, QueuedRequest
 from dewdrop.options.targets import Target
 from dewdrop.sources.listings import suggestion
 from dewdrop.sources.listings.listing import Listing
+from dewdrop.sources.listings.sharing import TimeShare
 from dewdrop.sources.listings.source import ListingSource
 from dewdrop.sources.listings.suggestion import FetchedPage
 from dewdrop.store.targets import SUGGESTION, StoredTarget
@@ -22,8 +23,8 @@ MAX_DEPTH = 4
 class SuggestionSource(ListingSource):
     suggests, needs_records = True, False
 
-    def __init__(self, context: CrawlContext, stored: StoredTarget) -> None:
-        super().__init__(context, stored)
+    def __init__(self, context: CrawlContext, stored: StoredTarget, share: TimeShare) -> None:
+        super().__init__(context, stored, share)
         self._given = self.target
         self.target = Target(name=self._given.name, url=self._given.url)
 

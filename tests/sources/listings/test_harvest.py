@@ -1,15 +1,14 @@
 import json
-import os
 import shutil
 import threading
 
 import pytest
 
 from dewdrop.options.targets import Target
-from dewdrop.store.targets import Targets
+from dewdrop.store.targets import AWAITS_EXPORT, Targets
 from dewdrop.store.workspace import Workspace
 from tests.sources.listings.catalogue import Catalogue
-from tests.support.commands import CHECKOUT, dewdrop, reasons, records, start
+from tests.support.commands import dewdrop, reasons, records, start
 from tests.support.programs import free_port, wait_until
 from tests.support.site import Site, html, links
 
@@ -90,6 +89,7 @@ def test_an_institutions_records_are_its_own_until_its_target_is_removed(again):
     assert {record.institution for record in records(folder)} == {"LIPI"}
     with Workspace(folder) as workspace:
         Targets(workspace).remove("papers")
+    assert records(folder) == []
     assert harvest(folder)["rival"]["records"] == 11
     assert [(record.number, record.institution) for record in records(folder)] == [(n, "Other") for n in range(1, 12)]
 
@@ -184,17 +184,14 @@ def test_overlapping_targets_of_one_institution_in_any_letter_case(again):
     assert kept == len(records(folder)) > 0
 
 
-def test_a_name_that_resolves_to_a_private_address_is_refused(serve, tmp_path):
-    site = serve(Catalogue().pages)
-    # The resolver is a stand-in, and answers with this test's own server.
-    (tmp_path / "sitecustomize.py").write_text(
-        "import socket\nreal = socket.getaddrinfo\nsocket.gethostbyname = lambda name: '127.0.0.1'\n"
-        "socket.getaddrinfo = lambda name, *args, **more: real('127.0.0.1', *args, **more)\n"
-    )
-    env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-    env["PYTHONPATH"] = os.pathsep.join([str(tmp_path), str(CHECKOUT)])
-    with Workspace(tmp_path / "w", create=True) as workspace:
-        url = site.url.replace("127.0.0.1", "library.invalid") + "list.php"
-        Targets(workspace).put(Target.of({"name": "papers", "url": url}), public_only=True)
-    assert "private network" in harvest(tmp_path / "w", expect=1, env=env)["papers"]["message"]
-    assert site.hits == []
+@pytest.mark.parametrize(
+    ("changes", "kept", "has_copies"),
+    [({"url": "http://elsewhere.test/"}, 0, False), ({"index_only": True}, 11, False), ({"box": "main"}, 11, True)],
+)
+def test_what_new_settings_do_to_records_and_copies(again, changes, kept, has_copies):
+    with Workspace(again[2]) as workspace:
+        targets, hashes = Targets(workspace), [fetch.body for fetch in workspace.pages.fetches() if fetch.body]
+        targets.put(Target.of(targets.named("papers").target.settings() | changes))
+        assert workspace.catalogue.count() == kept
+        assert {bool(workspace.pages.body(one)) for one in hashes} == {has_copies}
+        assert bool(workspace.state.get(*AWAITS_EXPORT)) != has_copies

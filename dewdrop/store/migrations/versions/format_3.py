@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from dewdrop.metadata.stated import fields_of_metadata
-from dewdrop.model import Correction, Meta, digest
+from dewdrop.model import Correction, Link, Meta, digest
 from dewdrop.store.amendments import Amendment, amendments_between, amendments_to_ruling, correction_of
 from dewdrop.store.name_index import Ruling
 from dewdrop.store.schema import Packed
@@ -45,6 +45,7 @@ def upgrade() -> None:
     op.add_column("saved_files", sa.Column("members", sa.JSON))
     _state_fields()
     _keep_addresses()
+    _unplace_harvested_links()
     op.execute("alter table records drop column keeps_derived")
     _log_fields()
     _note_what_was_posted()
@@ -61,6 +62,18 @@ def _state_fields() -> None:
         for row in (row for row in rows if row.analysis is not None and row.analysis.get("fields") is None):
             tags = msgspec.convert([*row.document.get("metadata", ()), *row.analysis.get("metadata", ())], list[Meta])
             _put(row.number, analysis=row.analysis | {"fields": msgspec.to_builtins(fields_of_metadata(tags))})
+        last = rows[-1].number
+
+
+def _unplace_harvested_links() -> None:
+    """A boxed page's links named blocks of the whole page, of which only the box's were kept."""
+    harvested = sa.text("number in (select number from records where source = 'harvest')")
+    batch, last = sa.select(_CONTENTS).where(harvested).order_by(_CONTENTS.c.number).limit(_BATCH), 0
+    while rows := op.get_bind().execute(batch.where(_CONTENTS.c.number > last)).all():
+        for row in rows:
+            links = msgspec.convert(row.document.get("links", []), list[Link])
+            unplaced = [msgspec.structs.replace(link, block=-1) for link in links]
+            _put(row.number, document=row.document | {"links": msgspec.to_builtins(unplaced)})
         last = rows[-1].number
 
 
