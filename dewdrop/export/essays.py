@@ -1,7 +1,6 @@
 """A record's own content as sanitised HTML: its stored page, less the site's template and what curators took back."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from html import escape
 from itertools import pairwise
@@ -9,7 +8,8 @@ from itertools import pairwise
 import nh3
 
 from dewdrop.export.description import Description
-from dewdrop.export.redaction import Redactor
+from dewdrop.export.direction import direction_of
+from dewdrop.export.redaction import JOINT, Redactor
 from dewdrop.export.runs import TextRun, Wrapper, runs_of
 from dewdrop.extract.blocks import HEADINGS
 from dewdrop.extract.html import addresses_of, parse
@@ -41,11 +41,10 @@ _ATTRIBUTES = {
     "th": {"colspan", "rowspan", "scope"},
 }
 _CLEANER = nh3.Cleaner(tags=_TAGS, attributes=_ATTRIBUTES, url_schemes={"http", "https", "mailto"}, link_rel=None)
-_JOINT = re.compile(r" \| |: |; |\n")  # Analysis joins a row's cells, and a label and its values, with these.
 
 
 def _pieces(text: str) -> list[str]:
-    return [piece for piece in map(letters, _JOINT.split(text)) if piece]
+    return [piece for piece in map(letters, JOINT.split(text)) if piece]
 
 
 class Essays:
@@ -109,6 +108,7 @@ class _Draft:
         self._tables: set[Wrapper] = set()
         self._pictures: dict[Wrapper, str] = {}
         self._levels: list[str] = []
+        self._texts: dict[Wrapper, list[str]] = defaultdict(list)
 
     def choose(self, lines: Sequence[str]) -> float:
         """Mark the runs that say these lines, and return the share of the lines that was found."""
@@ -130,6 +130,10 @@ class _Draft:
                 run.is_kept = True
                 found.update(said[run])
         self._choose_tables()
+        # Old pages part their paragraphs with two line breaks.
+        for before, run in pairwise(self._runs):
+            is_blank = not run.text and all(isinstance(part, str) or part.tag == "br" for _, part in run.parts)
+            run.is_kept |= is_blank and bool(before.text) and before.is_kept and before.block is run.block
         return sum(map(len, found)) / len(whole) if whole else 1.0
 
     def _choose_tables(self) -> None:
@@ -173,7 +177,8 @@ class _Draft:
                     is_content = (
                         is_near and not element.is_in_menu and (run.is_kept or not (saved and saved.is_requisite))
                     )
-                    if is_content if own.isdisjoint(urls) else is_page:
+                    # An item's own pictures are shown apart, and here too only as figures among its text.
+                    if is_content if own.isdisjoint(urls) else is_page or (is_within and element.figure):
                         self._pictures[element] = next(filter(None, map(self._picture_for, urls)), "")
         figures = {element.figure for element, address in self._pictures.items() if address}
         for run in self._runs:
@@ -210,32 +215,34 @@ class _Draft:
         if tag == "a":
             values["href"] = self._href(element)
         elif tag in _TEXT_BLOCKS:
-            values["dir"] = values["dir"] or "auto"
+            values["dir"] = values["dir"] or direction_of("".join(self._texts.get(element, ())))
         return f"<{tag}" + "".join(f' {name}="{escape(value)}"' for name, value in values.items() if value) + ">"
+
+    def _embedded(self, element: Wrapper) -> str:
+        address, said = escape(self._pictures[element]), element.node.attrs
+        words = self._redactor.label(self._record, said.get("alt") or said.get("title") or "", self._target(element))
+        if element.tag != "img":
+            return address and f'<a href="{address}">{escape(words) or address}</a>'
+        if address:
+            return f'<img src="{address}" alt="{escape(words)}" loading="lazy">'
+        # The picture was not saved, but it may have been the only way to the page that it leads to.
+        return f"{escape(words)} " if words and element.link and self._href(element.link) else ""
 
     def _contents(self, run: TextRun) -> list[tuple[Wrapper, str]]:
         """Each piece of HTML that the run gives, with the element that holds it."""
         texts = [(holder, part) for holder, part in run.parts if isinstance(part, str)] if run.is_kept else []
         linked = [(self._target(holder), text) for holder, text in texts]
         redacted = iter(self._redactor.redacted(self._record, linked))
-        contents = []
+        contents: list[tuple[Wrapper, str]] = []
         for holder, part in run.parts:
             if isinstance(part, str):
                 html = escape(next(redacted), quote=False) if run.is_kept else ""
             elif part.tag == "br":
-                html = "<br>" * run.is_kept
+                html = "<br>" * (run.is_kept or any(html.strip() for _, html in contents))
             elif part.tag == "a":
                 html = self._opening(part, "a") + "</a>" if run.is_kept else ""
-            elif address := escape(self._pictures.get(part, "")):
-                alt = escape(self._redactor.label(self._record, part.node.attrs.get("alt") or "", self._target(part)))
-                is_picture = part.tag == "img"
-                html = (
-                    f'<img src="{address}" alt="{alt}" loading="lazy">'
-                    if is_picture
-                    else f'<a href="{address}">{address}</a>'
-                )
             else:
-                html = ""
+                html = self._embedded(part) if part in self._pictures else ""
             contents += [(holder, html)] if html else []
         if "".join(html for _, html in contents).strip() == OMISSION or not (contents or run.text or run.block.cell):
             contents = []
@@ -245,9 +252,14 @@ class _Draft:
         )
 
     def written(self) -> str:
-        self._levels = sorted({run.block.heading for run in self._runs if run.is_kept and run.text} - {""})
         html, opened = list[str](), dict[Wrapper, str]()
         contents = [content for run in self._runs for content in self._contents(run)]
+        # An item's last headings stood over its fields or over parts of the template.
+        while contents and self._record.kind != RecordKind.PAGE and contents[-1][0].heading:
+            contents.pop()
+        for holder, content in contents:
+            self._texts[holder.block] += [] if content.startswith("<") else [content]
+        self._levels = sorted({holder.heading for holder, _ in contents} - {""})
         # What encloses the whole is the site's layout.
         frame = (
             set.intersection(*(set(holder.lineage()) for holder, _ in contents[:1] + contents[-1:])) if contents else ()

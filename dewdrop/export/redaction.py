@@ -1,16 +1,18 @@
 """Takes withheld records, and titles that curators have corrected, out of a passage of a stored page."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from dewdrop.export.withheld import Withheld
-from dewdrop.model import Record
+from dewdrop.model import Record, RecordFile, RecordKind
 from dewdrop.store.export_queries import ExportQueries
 from dewdrop.store.files import SavedFile
 from dewdrop.store.withheld_words import OMISSION, Phrases, Words, words_of
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import key_of
 
+JOINT = re.compile(r" \| |: |; |\n")  # Analysis joins a row's cells, and a label and its values, with these.
 MIN_CORRECTED_WORDS = 3  # A shorter title may be what another page says for itself.
 MIN_WITHHELD_WORDS = 2  # A title of one word is also an ordinary word, so it goes only where it stands alone.
 
@@ -46,10 +48,20 @@ class Redactor:
         unsaved = SavedFile(key=key_of(url), url=url, path="", sha256="", size=0, media_type="image/*")
         return self._withheld.hides_file(self._workspace.files.get(unsaved.key) or unsaved)
 
+    def hidden_files(self, record: Record) -> list[RecordFile]:
+        """Those of a page's files that are a withheld record's, or lead to one. An item's own are not in doubt."""
+        if not self._keys or record.kind != RecordKind.PAGE:
+            return [file for file in record.files if self.hides(file.url)]
+        shown = (
+            media for stored in self._workspace.records.documents([record.number]) for media in stored.document.media
+        )
+        leading = {url for media in shown if self.hides(media.target) for url in (media.url, media.largest)}
+        return [file for file in record.files if file.url in leading or self.hides_picture(file.url)]
+
     @staticmethod
     def is_dropped_name(record: Record, line: str) -> bool:
         """Whether the line only states a name that a curator dropped. A sentence that has it is the page's own."""
-        return any(line.endswith((f": {name}", f" | {name}")) or line == name for name in record.retracted)
+        return bool(record.retracted) and not {line, *JOINT.split(line)[1:]}.isdisjoint(record.retracted)
 
     @staticmethod
     def retitled(record: Record, text: str) -> str:

@@ -64,8 +64,10 @@ def fill(workspace):
     file("weir.png", png(79))
     add("secret", "Geheime Mappe")
     text = '<p>Zum <a href="/book#top">Buch</a>, zum <a href="/fonds">Nachlass</a>.<img src="weir.png"></p><p>Ende</p>'
-    store_pages(workspace, {"/essay": f"<title>Aufsatz</title>{text}"})
-    analyse(workspace, ESSAY, next(workspace.records.documents([ESSAY])).document, kind=RecordKind.PAGE, language="de")
+    teaser = '<a href="/secret"><img src="teaser.png"></a><p>Siehe <a href="/talk"><img src="lost.png" alt="Ton"></a>'
+    store_pages(workspace, {"/essay": f"<title>Aufsatz</title>{text}{teaser}"})
+    document, shown = next(workspace.records.documents([ESSAY])).document, [file("teaser.png", png(80))]
+    analyse(workspace, ESSAY, document, kind=RecordKind.PAGE, language="de", files=shown)
     workspace.records.mark_gone(key_of(SITE + "gone"), workspace.crawls.all()[0])
     workspace.records.correct(SECRET, Correction(withheld=True))
 
@@ -96,12 +98,16 @@ def test_a_series_lists_its_members_in_order_and_each_leads_to_the_next(site):
     assert letter.xpath("//a[@rel]/@href") == [f"../record/{number}.html" for number in (TALK, BOOK)]
     assert letter.xpath("/html/@lang | //article/@dir | //a[@rel]/text()") == ["de", "rtl", "Zurück", "Weiter"]
     essay = page_of(site, ESSAY)
-    assert essay.xpath("//*[@class='prose']//@href") == [f"../record/{BOOK}.html#at-top", step.get("href")]
+    assert essay.xpath("//*[@class='prose']//@href") == [
+        f"../record/{BOOK}.html#at-top",
+        step.get("href"),
+        f"../record/{TALK}.html",
+    ]
     assert (site / "record" / essay.xpath("string(//*[@class='prose']//@src)")).read_bytes() == png(79)
 
 
 def test_what_is_gone_or_withheld_leaves_nothing(site):
-    traces = (png(77), png(78), b"Geheime", b"gone.png")
+    traces = (png(77), png(78), png(80), b"Geheime", b"gone.png")
     assert [name for name, data in files_of(site).items() if any(trace in data for trace in traces)] == []
 
 
@@ -114,7 +120,7 @@ def test_a_book_is_paged_and_zoomed_by_keyboard_on_a_phone(site, tab):
     expect(picture).to_have_js_property("naturalHeight", 1400)
     tab.keyboard.type("++")
     expect(picture).to_have_js_property("naturalHeight", 2000)
-    assert picture.bounding_box()["width"] > 2 * 320
+    tab.wait_for_function("document.querySelector('.stage img').width > 2 * 320")
     tab.click("text=Rückweg")
     expect(tab.locator(".caption")).to_have_text("fol. 3r")
     assert tab.url.endswith("#page-3") and tab.evaluate("document.documentElement.scrollWidth") <= 320
@@ -131,8 +137,8 @@ def test_without_script_each_page_and_chapter_is_a_link(site):
 
 def test_a_recording_has_its_captions_from_disk(site, tab):
     tab.goto((site / f"record/{TALK}.html").as_uri())
-    cue = tab.wait_for_function("(v => v.duration && v.textTracks[0].cues?.[0]?.text)(document.querySelector('video'))")
-    assert cue.json_value() == "Der <i>Zeppelin</i> kam früh."
+    tab.locator("audio").evaluate("sound => sound.currentTime = 1")
+    expect(tab.locator(".cue")).to_have_text("Der Zeppelin kam früh.")
 
 
 def test_search_folds_letters_as_readers_type_them(site, tab):

@@ -20,7 +20,8 @@ ESSAY = f"""<p onclick="steal()">The valley had <em>three</em> mills,<a href="#n
     <tr><td>Lower<td colspan=2>not known</table>
     <figure><img src="/weir.png" alt="A weir" onerror="steal()"><figcaption>The weir in 1902</figcaption></figure>
     <figure><img src="/files/large/p2.png"><figcaption>A family on the quay</figcaption></figure>
-    <p>First line of the millers' song<br>Second line of that song, &lt;b&gt; and all</p>
+    <p>First line of the millers' song<br><br>Second line of that song, &lt;b&gt; and all</p>
+    <p>PDF نسخة من دفتر الطاحونة</p>
     <ol><li id="n1">The parish survey of that year counts a fourth, which had burned down.</ol>"""
 
 
@@ -67,7 +68,8 @@ def test_an_essay_keeps_its_structure_and_loses_the_template_and_scripts(essay):
     ]
     assert tree.xpath("//figure[img/@src='new/weir.png']/figcaption/text()") == ["The weir in 1902"]
     assert tree.xpath("//@href | //li/@id") == ["#at-n1", "new/items/show/1", "new/items/show/2", "at-n1"]
-    assert "song<br>Second line of that song, &lt;b&gt;" in essay[0]
+    assert tree.xpath("//p[starts-with(., 'PDF')]/@dir") == ["rtl"]
+    assert "song<br><br>Second line of that song, &lt;b&gt;" in essay[0]
     assert [word for word in ("steal", "crest", "Browse", FOOTER) if word in essay[0]] == []
 
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from dewdrop.escaping import one_line, web_address
 from dewdrop.export.citations import PDF, citation_tags
 from dewdrop.export.description import Description
+from dewdrop.export.direction import direction_of
 from dewdrop.export.essays import Essays
 from dewdrop.export.site.addresses import page_of
 from dewdrop.export.site.browse import headings_of, list_for
@@ -22,19 +23,12 @@ from dewdrop.model import Record, RecordKind, StatedField
 from dewdrop.store.workspace import Workspace
 
 BYLINE_CREATORS, MIN_INTRODUCTION_WORDS = 2, 9
-SAMPLE = 2000  # Characters of a record's text, from which its direction is judged.
 _TAGGED = ("title", "creator", "date", "subject", "rights", "identifier")
-_RIGHT_TO_LEFT, _LEFT_TO_RIGHT = regex.compile(r"[\p{bc=R}\p{bc=AL}]"), regex.compile(r"\p{bc=L}")
 _INLINE_TAG, _ANY_TAG = regex.compile(r"</?(?:a|b|i|u|em|span|strong)\b[^>]*>"), regex.compile("<[^>]*>")
 
 
 def _from_page(address: str) -> str:
     return address if not address or "://" in address else f"../{address}"
-
-
-def _direction(text: str) -> str:
-    """By most of its letters, as a first word in another script would mislead a browser."""
-    return "rtl" if len(_RIGHT_TO_LEFT.findall(text)) > len(_LEFT_TO_RIGHT.findall(text)) else "ltr"
 
 
 class RecordWriter:
@@ -57,8 +51,8 @@ class RecordWriter:
         self._links.clear()
         record, redactor, page = description.record, self._redactor, page_of(description.record.number)
         is_item = record.kind == RecordKind.ITEM
-        hides = redactor.hides if is_item else redactor.hides_picture
-        media = RecordMedia(self._workspace, [file for file in record.files if not hides(file.url)], self._place)
+        hidden = redactor.hidden_files(record)
+        media = RecordMedia(self._workspace, [file for file in record.files if file not in hidden], self._place)
         essay = self._essays.html(
             description,
             lambda url: _from_page(media.linked(url) or self._link(url)),
@@ -79,7 +73,8 @@ class RecordWriter:
             page,
             record=record,
             language=description.language,
-            direction=_direction(" ".join([description.title, prose[:SAMPLE], *values])[: 2 * SAMPLE]),
+            direction=direction_of(" ".join([description.title, *values, prose])),
+            direction_of=direction_of,
             title=description.title,
             byline=byline,
             tags=self._tags(description, downloads),
@@ -109,7 +104,7 @@ class RecordWriter:
             description.is_indexable,
             headings_of(record),
             " ".join(sorted(words_of(" ".join(texts)))),
-            sorted(media.checksums),
+            sorted(media.checksums | {file.sha256 for file in hidden}),
             media.moved + [(url, page) for url in olds if url and url != record.found_at],
             media.unsaved,
             next((line for line in lines if len(line.split()) >= MIN_INTRODUCTION_WORDS), ""),

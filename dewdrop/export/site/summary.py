@@ -26,6 +26,7 @@ class Summary(Struct, omit_defaults=True):
     words: str = ""
     """Those that find it, folded, with spaces between."""
     checksums: list[str] = []
+    """Of the saved files that it has published or hidden, which are therefore no strays."""
     moved: list[tuple[str, str]] = []
     """Old addresses, each with its new one."""
     unsaved: int = 0

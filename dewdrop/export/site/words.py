@@ -78,7 +78,9 @@ class Words:
         self.is_model_made = bool(made.keys() - own.keys())
         self.language = wanted if self.messages or self.base == SOURCE else SOURCE
         self.direction: str = _locale(wanted).text_direction
+        """The collection's, even if its words are English."""
         self._locale = _locale(self.language)
+        self.own_direction: str = self._locale.text_direction
 
     @classmethod
     def of(cls, workspace: Workspace, options: ExportOptions, usual: str) -> "Words":

@@ -82,7 +82,7 @@ class SiteWriter(IncrementalWriter[Summary | None]):
         home = {"ways": lists.ways(), "cards": lists.showcase(), "introduction": introduction, "made": now()}
         pages.write("home.html", HOME, title="", rights=self.publication.rights, **home)
         pages.write("search.html", "search.html", title=words("Search"), folds=folds())
-        for name in ("style.css", "search.js", "viewer.js"):
+        for name in ("style.css", "search.js", "viewer.js", "captions.js"):
             (self.folder / name).write_bytes(resource(f"site/{name}").encode())
         (self.folder / "words.po").write_bytes(catalogue_text(words.base).encode())
         (self.folder / "DEPLOY.txt").write_bytes(render("site/DEPLOY.txt", home=pages.home))

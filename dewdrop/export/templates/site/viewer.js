@@ -6,7 +6,7 @@ const links = [...viewer.querySelectorAll(".sheets a")];
 const sheets = links.length ? links.map(link => ({shown: link.dataset.shown, large: link.href, label: link.textContent}))
   : [{shown: picture.src, large: find(".stage a").href}];
 const isRightToLeft = getComputedStyle(viewer).direction === "rtl";
-let at = 0, zoom = 1;
+let at = 0, zoom = 1, width = 1, height = 1;
 
 const allow = (name, isAllowed) => find(`[name=${name}]`)?.setAttribute("aria-disabled", !isAllowed);
 
@@ -16,7 +16,6 @@ function zoomTo(wanted) {
   const across = (side * stage.scrollLeft + stage.clientWidth / 2) / stage.scrollWidth;
   const down = (stage.scrollTop + stage.clientHeight / 2) / stage.scrollHeight;
   zoom = wanted < 1.01 ? 1 : Math.min(MAX_ZOOM, wanted);
-  const {naturalWidth: width, naturalHeight: height} = picture;
   const scale = zoom * Math.min(stage.offsetWidth / width, stage.offsetHeight / height);
   Object.assign(picture.style, zoom > 1 ? {width: `${width * scale}px`, height: `${height * scale}px`} : {width: "", height: ""});
   stage.classList.toggle("is-zoomed", zoom > 1);
@@ -38,6 +37,13 @@ function show(number) {
   menu.selectedIndex = at;
   allow("previous", at > 0);
   allow("next", at < sheets.length - 1);
+}
+
+function measure() {
+  ({naturalWidth: width, naturalHeight: height} = picture);
+  // The first picture shapes the frame, which then holds still as pages turn.
+  if (!stage.style.getPropertyValue("--shape")) stage.style.setProperty("--shape", width / height);
+  zoomTo(zoom);
 }
 
 function turnTo(number) {
@@ -94,5 +100,7 @@ viewer.classList.add("is-live");
 find(".tools").hidden = false;
 find("[name=full]").hidden = !document.fullscreenEnabled;
 if (sheets.length > FEW_PAGES) find(".all").open = false;
+picture.addEventListener("load", measure);
+if (picture.naturalWidth) measure();
 show(0);
 addEventListener("load", () => follow(location.hash));
