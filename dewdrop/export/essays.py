@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import nh3
 
+from dewdrop.escaping import paragraphs
 from dewdrop.export.description import Description
 from dewdrop.export.direction import direction_of
 from dewdrop.export.redaction import JOINT, Redactor
@@ -27,6 +28,7 @@ NewAddress = Callable[[str], str]
 
 ID_PREFIX = "at-"  # Keeps an essay's anchors apart from the ids of the page around it.
 MIN_FOUND = 0.8  # If a stored page has less of the record's text than this, the text is given without its markup.
+MIN_ARTICLE = 1000  # Characters. An item with this much beside its fields is an article.
 MAX_RUNS_A_CELL = 3  # On average. Fuller cells lay out a page, and hold no data.
 _TABLE = frozenset({"table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td"})
 _TEXT_BLOCKS = frozenset({"p", "div", "blockquote", "figcaption", "ul", "ol", "dl", "pre", "table"}) | HEADINGS
@@ -68,13 +70,24 @@ class Essays:
         if not lines and not is_whole:
             return ""
         stored = next(workspace.records.documents([record.number]), None)
-        for page in (self._page(stored), _plain(record.found_at, lines, stored)):
+        plain = _plain(record.found_at, lines, stored)
+        for page, said in ((self._page(stored), self._as_stored(description, lines)), (plain, lines)):
             if page:
                 draft = _Draft(page, description, self.redactor, address_for, picture_for or address_for)
-                if draft.choose(lines) >= MIN_FOUND:
+                if draft.choose(said) >= MIN_FOUND:
                     break
         draft.choose_pictures(workspace)
         return _CLEANER.clean(draft.written())
+
+    def _as_stored(self, description: Description, lines: list[str]) -> list[str]:
+        """The lines as the page has them, before any title was corrected or withheld."""
+        record = description.record
+        is_changed = record.omits_withheld or record.retitled_text
+        analysis = self._workspace.records.analyses([record.number])[record.number] if is_changed else None
+        if not analysis or len(stored := paragraphs(analysis.text)) != len(description.paragraphs):
+            return lines
+        wanted = set(lines)
+        return [old for old, new in zip(stored, description.paragraphs, strict=True) if new in wanted]
 
     def _page(self, stored: Stored | None) -> Page | None:
         if not stored or stored.document.media_type != "text/html":
@@ -113,7 +126,7 @@ class _Draft:
     def choose(self, lines: Sequence[str]) -> float:
         """Mark the runs that say these lines, and return the share of the lines that was found."""
         wanted = Counter(piece for line in lines for piece in _pieces(line))
-        said = {run: _pieces(self._redactor.retitled(self._record, run.text)) for run in self._runs if run.text}
+        said = {run: _pieces(run.text) for run in self._runs if run.text}
         shown = Counter(piece for pieces in said.values() for piece in pieces)
         whole = "".join(wanted)
         likely = [run for run, pieces in said.items() if pieces and all(piece in wanted for piece in pieces)]
@@ -158,6 +171,7 @@ class _Draft:
         is_page, own = self._record.kind == RecordKind.PAGE, {file.url for file in self._record.files}
         before, after = _follows_kept(self._runs), _follows_kept(self._runs[::-1])
         kept = [at for at, run in enumerate(self._runs) if run.is_kept] or [0]
+        is_long = sum(len(run.text) for run in self._runs if run.is_kept) >= MIN_ARTICLE
         hidden: set[Wrapper | None] = set()
         for at, run in enumerate(self._runs):
             is_within = run.is_kept or (kept[0] < at < kept[-1] and (is_page or (run in before and run in after)))
@@ -177,8 +191,8 @@ class _Draft:
                     is_content = (
                         is_near and not element.is_in_menu and (run.is_kept or not (saved and saved.is_requisite))
                     )
-                    # An item's own pictures are shown apart, and here too only as figures among its text.
-                    if is_content if own.isdisjoint(urls) else is_page or (is_within and element.figure):
+                    # An item's own pictures are shown apart, and here too if they illustrate its text.
+                    if is_content if own.isdisjoint(urls) else is_page or (is_within and (is_long or element.figure)):
                         self._pictures[element] = next(filter(None, map(self._picture_for, urls)), "")
         figures = {element.figure for element, address in self._pictures.items() if address}
         for run in self._runs:

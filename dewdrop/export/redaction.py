@@ -63,13 +63,6 @@ class Redactor:
         """Whether the line only states a name that a curator dropped. A sentence that has it is the page's own."""
         return bool(record.retracted) and not {line, *JOINT.split(line)[1:]}.isdisjoint(record.retracted)
 
-    @staticmethod
-    def retitled(record: Record, text: str) -> str:
-        """As `Record.shown_text` has it."""
-        for old in record.retracted[:1] if record.retitled_text != record.text and record.retitled_text else ():
-            text = text if old in record.retitled_text else text.replace(old, record.title)
-        return text
-
     def title(self, text: str, url: str) -> str:
         """What another page calls the page at an address, as it may be published. Empty if that is withheld."""
         if self.hides(url):
@@ -99,6 +92,8 @@ class Redactor:
         """A later change overrides an earlier one."""
         whole = "".join(text for _, text in pieces)
         words = words_of(whole)
+        own = (old for old in map(words_of, record.retracted) if (record.number, old) in self._corrected)
+        yield from ((start, end, record.title) for start, end, _ in Phrases(own).find(whole))
         yield from ((start, end, self._anywhere[phrase]) for start, end, phrase in self._phrases.find(whole))
         start = 0
         for url, group in groupby(pieces, lambda piece: piece[0]):

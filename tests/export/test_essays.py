@@ -13,7 +13,7 @@ from tests.support.gallery import FOOTER, item, page, title_of
 from tests.support.stored import SITE, store_pages
 
 ESSAY = f"""<p onclick="steal()">The valley had <em>three</em> mills,<a href="#n1">1</a> as Edith Marsh wrote in
-    Water and the Valley. See <a href="/items/show/1">{title_of(1)}</a> and <a href="items/show/2">the later view</a>,
+    Valley Water. See <a href="/items/show/1">{title_of(1)}</a> and <a href="items/show/2">the later view</a>,
     which is called {title_of(2).upper()}, or <a href="javascript:steal()">nothing</a> at all.</p>
     <script>steal()</script><h4>What they ground</h4>
     <table><caption>Sacks a year</caption><tr><th>Mill<th>1890<th>1900<tr><td>Upper<td><td>410
@@ -30,7 +30,7 @@ def essay(tmp_path_factory):
     """As it is before any correction, and after some."""
     with Workspace(tmp_path_factory.mktemp("essays") / "workspace", create=True) as workspace:
         items = {f"/items/show/{number}": item(number) for number in range(1, 9)}
-        store_pages(workspace, {"/water": page("Water and the Valley", ESSAY), **items})
+        store_pages(workspace, {"/water": page("Valley Water", ESSAY), **items})
         template, pages = SiteTemplate(), list(workspace.records.documents())
         for stored in pages:
             template.learn(stored.url, stored.document)
@@ -74,6 +74,7 @@ def test_an_essay_keeps_its_structure_and_loses_the_template_and_scripts(essay):
 
 
 def test_nothing_that_a_curator_took_back_returns_through_an_essay(essay):
-    gone = ("Water and the Valley", title_of(1), title_of(2), "show/2", "later view", "p2.png", "on the quay")
+    gone = ("Valley Water", title_of(1), title_of(2), "show/2", "later view", "p2.png", "on the quay")
     assert [words for words in gone if words.lower() in " ".join(essay[1].lower().split())] == []
     assert all(words in essay[1] for words in ("Mills of the Dale", "Bridge at Easter", "weir.png", "<table"))
+    assert "<em>three</em> mills" in essay[1] and "at all." in essay[1]
