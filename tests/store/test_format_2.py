@@ -2,7 +2,9 @@
 
 import gzip
 import json
+import sqlite3
 import tomllib
+from contextlib import closing
 from pathlib import Path
 
 from dewdrop.store.workspace import Workspace
@@ -29,3 +31,12 @@ def test_it_opens_whole_and_gains_a_plan(tmp_path, analysed):
     for was in published:
         assert {key: after[was["number"]][key] for key in KEPT} == {key: was[key] for key in KEPT}
     assert len(dewdrop("decisions", "-w", tmp_path).stdout.splitlines()) >= 2
+
+
+def test_a_harvested_pages_links_no_longer_name_blocks_that_its_box_may_lack(tmp_path):
+    file = tmp_path / "workspace.db"
+    file.write_bytes(gzip.decompress((SAMPLE / "workspace.db.gz").read_bytes()))
+    with closing(sqlite3.connect(file)) as connection, connection:
+        connection.execute("update records set source = 'harvest'")
+    with Workspace(tmp_path) as workspace:
+        assert {link.block for stored in workspace.records.documents() for link in stored.document.links} == {-1}
