@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -12,7 +13,6 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile, ZipInfo
 
-from cdxj_indexer.main import CDXJIndexer
 from slugify import slugify
 
 from dewdrop.export.description import Description
@@ -38,6 +38,13 @@ class _Measured(io.RawIOBase):
 
 def _line(value: object) -> bytes:
     return json.dumps(value).encode() + b"\n"
+
+
+def _index(warc: Path, index: Path) -> None:
+    with warnings.catch_warnings(action="ignore"):  # One of its libraries warns of how it finds its own files.
+        from cdxj_indexer.main import CDXJIndexer
+
+    CDXJIndexer(str(index), [str(warc)], post_append=True, sort=True).process_all()
 
 
 class WaczWriter(IncrementalWriter[bytes]):
@@ -90,7 +97,7 @@ class WaczWriter(IncrementalWriter[bytes]):
             with warc.open("wb") as file:
                 write_warc(file, self.job)
             self.job.progress("Indexing the web archive", 0, None)
-            CDXJIndexer(str(index), [str(warc)], post_append=True, sort=True).process_all()
+            _index(warc, index)
             for path, made in ((_WARC, warc), (_INDEX, index)):
                 with made.open("rb") as member:
                     self._add(archive, path, member, made.stat().st_size)
