@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from html import unescape
 from importlib.resources import files
 
 from msgspec.structs import replace
@@ -26,6 +27,8 @@ _DEFINITION = re.compile(r"(?:an?|the) (?:person|name|entity|individual|organi[s
 _NOTHING = re.compile(r"\W*|none|null|nan|n/a|admin", re.I)
 _UNKNOWN = re.compile(r"unknown|not known", re.I)
 _UNDATED = re.compile(r"undated|unknown|[ns]\.? ?[df]\.?|o\. ?J\.|.*(?:century|siglo|siècle|s[eé]colo|século).*", re.I)
+_TAG = re.compile(r"</?(?:a|br|div|em|i|p|span|strong|u)(?:\s[^<>]*)?/?>")
+_ENTITY = re.compile(r"&(?:#\d+|#x[0-9a-f]+|amp|quot|apos|nbsp|lt|gt);", re.I)
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -77,8 +80,13 @@ def _row_term(row: StatedField) -> str:
     return "" if term in ("creator", "contributor", "publisher") and _DEFINITION.match(value) else term
 
 
+def _as_text(value: str) -> str:
+    """A program may put a field's HTML into a tag, escaped a second time."""
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), _TAG.sub(" ", value))
+
+
 def _values(stated: StatedField, is_row: bool) -> Iterator[StatedField]:
-    label, term, value = stated.label, stated.term, one_line(stated.value)
+    label, term, value = stated.label, stated.term, one_line(stated.value if is_row else _as_text(stated.value))
     # A comma belongs to a subject heading ("man, old") but parts keywords.
     by_comma = term == "subject" and ";" not in value and label_key(label).endswith(("keywords", "tags"))
     parts = value.split("," if by_comma else ";") if term in _LISTED and not stated.uri else [value]

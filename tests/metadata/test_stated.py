@@ -3,7 +3,7 @@ import pytest
 from dewdrop.extract.reader import read
 from dewdrop.metadata.edtf import edtf
 from dewdrop.metadata.stated import fields_of_metadata, stated_fields
-from dewdrop.model import Page, StatedField
+from dewdrop.model import Meta, Page, StatedField
 from dewdrop.options.spreadsheets import is_retyped
 
 
@@ -79,3 +79,8 @@ def test_embedded_metadata_gives_a_creator(markup):
 )
 def test_what_a_spreadsheet_rewrites_is_told_from_an_edit(written, saved, is_same):
     assert is_retyped(written, saved) == is_same
+
+
+def test_markup_in_a_tag_is_no_part_of_its_value():
+    tags = [Meta("DC.creator", "Nora O&#039;Dell"), Meta("DC.description", "<p>A mill.<br />Its <wheel> is gone.</p>")]
+    assert [one.value for one in fields_of_metadata(tags)] == ["Nora O'Dell", "A mill. Its <wheel> is gone."]
