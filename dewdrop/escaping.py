@@ -1,7 +1,7 @@
 """Making crawled text safe for each kind of file."""
 
 import re
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 # What XML forbids, and the control characters that readers would turn into something else.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -33,6 +33,10 @@ def language_tag(written: str) -> str:
 def web_address(text: str) -> str:
     """The http or https address with every unsafe character escaped once, or nothing if it is not one."""
     if not _WEB_ADDRESS.fullmatch(text):
+        return ""
+    try:
+        urlsplit(text)
+    except ValueError:
         return ""
     return quote(_LONE_PERCENT.sub("%25", text), safe="%/?#:@!$&'()*+,;=[]", errors="replace")
 

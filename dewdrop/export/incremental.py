@@ -56,7 +56,10 @@ class IncrementalWriter(Writer, Generic[Summary]):
 
     def add(self, description: Description) -> None:
         self._own_files = {}
-        summary, names, self._own_files = self.write(description), self._own_files, None
+        try:
+            summary = self.write(description)
+        finally:
+            names, self._own_files = self._own_files, None
         paths = {name: path for name in names if (path := self.folder / name).exists()}
         files = [(name, (stat := path.stat()).st_size, stat.st_mtime_ns) for name, path in paths.items()]
         number = description.record.number

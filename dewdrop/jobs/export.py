@@ -10,7 +10,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from dewdrop import __version__
-from dewdrop.errors import DewdropError
+from dewdrop.errors import DewdropError, passing_over
 from dewdrop.export.bundle import exported
 from dewdrop.export.copying import Copier
 from dewdrop.export.dcbot.maps import Map, read_map
@@ -23,6 +23,7 @@ from dewdrop.export.writer import ExportJob, Writer
 from dewdrop.model import Progress, digest, no_progress, now
 from dewdrop.options.export import ExportOptions
 from dewdrop.options.formats import FORMATS, PAGE_SUFFIXES
+from dewdrop.store.completeness import NOT_EXPORTED
 from dewdrop.store.export_queries import ExportQueries
 from dewdrop.store.state import WORKSPACE
 from dewdrop.store.workspace import Workspace
@@ -71,7 +72,10 @@ class _Descriptions:
     def get(self, numbers: Sequence[int], at: int) -> Description:
         if numbers[at] not in self._loaded:
             is_in_a_row = not at or numbers[at - 1] in self._loaded
-            records = self._catalogue.some(numbers[at : at + (BATCH if is_in_a_row else 1)])
+            try:
+                records = self._catalogue.some(numbers[at : at + (BATCH if is_in_a_row else 1)])
+            except Exception:  # The fault may be another record's.
+                records = self._catalogue.some([numbers[at]])
             self._loaded = {record.number: Description(record, self._publication) for record in records}
         return self._loaded[numbers[at]]
 
@@ -79,17 +83,21 @@ class _Descriptions:
 def _write(job: ExportJob, writers: list[Writer]) -> None:
     """One pass over the records feeds every format."""
     descriptions, published, done = _Descriptions(job.workspace), ExportQueries(job.workspace.db).published(), 0
+    failed: list[str] = []
     readers = [writer for writer in writers if type(writer).add is not Writer.add]
     while batch := list(islice(published, 20 * BATCH)):
         numbers = [number for number, _ in batch]
         for at, (number, changed) in enumerate(batch):
             job.progress(STEP, done + at, job.total)
             for writer in readers:
-                writer.update(number, changed, partial(descriptions.get, numbers, at))
+                with passing_over(f"Record {number} in {writer.folder.name}", failed):
+                    writer.update(number, changed, partial(descriptions.get, numbers, at))
         done += len(batch)
     job.progress(STEP, job.total, job.total)
     for writer in writers:
         writer.finish()
+    if failed or job.workspace.state.get(*NOT_EXPORTED):
+        job.workspace.state.put(*NOT_EXPORTED, failed)
 
 
 def _maps(workspace: Workspace, options: ExportOptions, present: list[str]) -> list[Map]:

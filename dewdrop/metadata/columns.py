@@ -56,9 +56,9 @@ def corrected(fields: Sequence[StatedField], correction: Correction) -> list[Sta
         is_old = [column_of(stated) == column or label_key(stated.label) in labels for stated in result]
         old = {stated.value: stated for stated in reversed(list(compress(result, is_old)))}
         gone = [stated for value, stated in reversed(old.items()) if value not in values]
-        like = min(gone or reversed(old.values()), key=lambda one: label_key(one.label) not in labels, default=None)
         term = STATED_COLUMNS[column][0] if column in STATED_COLUMNS else ""
-        like = like or StatedField(column.replace("_", " ").capitalize() if term else column, term, "")
+        new = StatedField(column.replace("_", " ").capitalize() if term else column, term, "")
+        like = min(gone or [*reversed(old.values())] or [new], key=lambda one: label_key(one.label) not in labels)
         at = is_old.index(True) if old else len(result)
         result = [stated for stated, is_replaced in zip(result, is_old, strict=True) if not is_replaced]
         result[at:at] = [old.get(value) or StatedField(like.label, like.term, value) for value in values]

@@ -24,6 +24,7 @@ LOST_LIST = "broken-list"
 """That which a list's lost page leaves. No total settles it, since the total may be that of a part."""
 SURVEY = "survey"
 """Stands for a crawl's name, for what the plan shows of the whole site."""
+NOT_EXPORTED = ("export", "failed")
 _TOPIC = "coverage"
 _OWNER = "If the site is yours, add --ignore-robots."
 REMEDIES = {
@@ -106,7 +107,10 @@ def _marked_noindex(workspace: Workspace) -> Iterator[Gap]:
         yield Gap(Reason.NOINDEX.value, count, example, _OWNER, "pages gave no record, as they are marked noindex")
 
 
-def _damaged(workspace: Workspace) -> Iterator[Gap]:
+def _not_delivered(workspace: Workspace) -> Iterator[Gap]:
+    if failed := workspace.state.get(*NOT_EXPORTED):
+        remedy = "The workspace's log has the cause. Correct the value at fault, and export again."
+        yield Gap("not-exported", len(failed), failed[0], remedy, "records could not be written in a format")
     if files := list(workspace.files.among(workspace.state.get(*DAMAGED, [])).values()):
         remedy = "Restore them from a backup and run `dewdrop verify`, or rescue the site again."
         yield Gap("damaged-file", len(files), files[0].url, remedy, "saved files have been changed or lost since")
@@ -125,7 +129,7 @@ def completeness(workspace: Workspace) -> Completeness:
     by_crawl, site = [stored.get(crawl.name, Coverage()) for crawl in crawls], stored.get(SURVEY, Coverage())
     doubts = list(dict.fromkeys(doubt for coverage in (site, *by_crawl) for doubt in coverage.doubts))
     evidence = _holding(site, doubts) if len({crawl.url for crawl in crawls}) == 1 else []
-    gaps = [*_left(workspace), *_marked_noindex(workspace), *_damaged(workspace), *site.gaps]
+    gaps = [*_left(workspace), *_marked_noindex(workspace), *_not_delivered(workspace), *site.gaps]
     # What one search counted and did not list may have been found in another way.
     is_counted = any(one.kind == EvidenceKind.STATED_TOTAL for one in evidence)
     gaps += [gap for coverage in by_crawl for gap in coverage.gaps if not (gap.reason == "capped-list" and is_counted)]

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import Column, Integer, LargeBinary, Table, Text, bindparam, select
+from sqlalchemy import Column, Integer, LargeBinary, Table, Text, bindparam, select, update
 
 from dewdrop.analysis.models import Span
 from dewdrop.analysis.reading import Reading, Spans
@@ -29,9 +29,13 @@ readings = Table(
     Column("number", Integer, primary_key=True, autoincrement=False),
     text_column("fingerprint"),
     Column("reading", Packed(Reading), nullable=False),
+    # A digest of what its content was made from, and one of what its stored analysis was made from.
+    Column("context", Text, nullable=False, server_default=""),
+    Column("described", Text, nullable=False, server_default=""),
 )
 
 _SPANS = select(spans).where(spans.c.passage.in_(bindparam("passages", expanding=True)))
+_UPDATE = update(readings).where(readings.c.number == bindparam("record"))
 _SPAN_LIST = msgspec.msgpack.Decoder(list[Span])
 _CURRENT = ~records.c.gone & records.c.identical_to.is_(None)
 
@@ -84,13 +88,34 @@ class Readings:
         query = select(readings.c.number, readings.c.reading).where(readings.c.number.in_(numbers))
         return {row.number: row.reading for row in self._db.rows(query)} if numbers else {}
 
-    def put(self, number_fingerprint_reading: Iterable[tuple[int, str, Reading]]) -> None:
-        names = ("number", "fingerprint", "reading")
-        self._db.write(self._put, [dict(zip(names, row, strict=True)) for row in number_fingerprint_reading])
+    def contexts(self) -> dict[int, str]:
+        query = select(readings.c.number, readings.c.context).where(readings.c.fingerprint != "")
+        return {row.number: row.context for row in self._db.stream(query, readings.c.number, batch=5000)}
+
+    def put(self, found: Iterable[tuple[int, str, Reading, str]]) -> None:
+        """Each with its fingerprint and context."""
+        names = ("number", "fingerprint", "reading", "context")
+        self._db.write(self._put, [dict(zip(names, row, strict=True), described="") for row in found])
+
+    def confirm(self, contexts: Mapping[int, str]) -> None:
+        """These readings hold in a new context."""
+        self._db.write(_UPDATE, [{"record": number, "context": context} for number, context in contexts.items()])
+
+    def doubt(self, numbers: Iterable[int]) -> None:
+        self.confirm(dict.fromkeys(numbers, ""))
+
+    def described(self, numbers: Collection[int]) -> dict[int, tuple[str, str]]:
+        """Each one's fingerprint, and that of the analysis which is stored for it, if there is one."""
+        query = select(readings.c.number, readings.c.fingerprint, readings.c.described, contents.c.analysis.is_(None))
+        query = query.join(contents, contents.c.number == readings.c.number).where(readings.c.number.in_(numbers))
+        return {number: (read, "" if is_absent else last) for number, read, last, is_absent in self._db.rows(query)}
+
+    def put_described(self, fingerprints: Mapping[int, str]) -> None:
+        self._db.write(_UPDATE, [{"record": number, "described": one} for number, one in fingerprints.items()])
 
     def current(self) -> Iterator[tuple[int, Reading]]:
         query = select(readings.c.number, readings.c.reading).join(records, records.c.number == readings.c.number)
-        return ((row.number, row.reading) for row in self._db.stream(query.where(_CURRENT), readings.c.number, 50))
+        return ((row.number, row.reading) for row in self._db.stream(query.where(_CURRENT), readings.c.number, 200))
 
 
 class FriendlyName(NamedTuple):

@@ -1,6 +1,6 @@
 """Records as spiders and analysis write them."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from sys import intern
 from typing import Any, Literal, NamedTuple
 
@@ -259,6 +259,11 @@ class Records:
             query = query.where(records.c.crawl == crawl)
         for row in self._db.stream(query, records.c.number, batch=50):
             yield Stored(*row)._replace(source=FoundBy(row.source))
+
+    def some_documents(self, numbers: Sequence[int]) -> Iterator[Stored]:
+        """As `documents`, for any number of them."""
+        for start in range(0, len(numbers), 500):
+            yield from self.documents(numbers[start : start + 500])
 
     def analyses(self, numbers: Collection[int]) -> dict[int, Analysis | None]:
         query = select(contents.c.number, contents.c.analysis).where(contents.c.number.in_(numbers))

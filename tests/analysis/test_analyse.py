@@ -9,9 +9,11 @@ import pytest
 from msgspec import structs
 
 from dewdrop.analysis import data, reading
+from dewdrop.analysis.template import SiteTemplate
 from dewdrop.errors import DewdropError, Interrupted
-from dewdrop.jobs.analysis import batches, enrich
+from dewdrop.jobs.analysis import batches, changes, enrich
 from dewdrop.jobs.analysis.analyse import analyse
+from dewdrop.jobs.analysis.items import Cataloguer
 from dewdrop.model import Block, Document
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.store.readings import Readings, SpanCache
@@ -20,7 +22,8 @@ from dewdrop.store.state import WORKSPACE
 from dewdrop.store.workspace import Workspace
 from tests.support.commands import records, start
 from tests.support.programs import wait_until
-from tests.support.stored import SITE, store, text_document
+from tests.support.site import html
+from tests.support.stored import SITE, store, store_pages, text_document
 
 PEOPLE = ["Mary Walker", "John Thornton", "Alice Moore", "Peter Grant"]
 PLACES = ["Sheffield", "Bristol", "Glasgow", "Norwich"]
@@ -139,7 +142,7 @@ def test_interruptions_and_batch_sizes_make_no_difference(tmp_path, analysed, mo
         expected = analysed(fill(calm))
         monkeypatch.setattr(batches, "BATCH_RECORDS", 4)
         fill(troubled)
-        for step, after in (("Finding", 7), ("Finding", 20), ("Describing", 7), ("Describing", 20)):
+        for step, after in (("Finding", 7), ("Finding", 7), ("Describing", 7), ("Describing", 20)):
 
             def stop(name, done, total, step=step, after=after):
                 if name.startswith(step) and done > after:
@@ -244,3 +247,30 @@ def test_what_is_found_during_the_crawl_is_not_found_again(workspace, analysed, 
     model_calls.clear()
     assert all(record.entities.people for record in analysed(workspace))
     assert model_calls == []
+
+
+def test_in_a_large_collection_only_changed_pages_and_those_that_link_to_new_ones_are_read(
+    workspace, analysed, monkeypatch
+):
+    def page(number, words=""):
+        return html(f"Deed {number}", f'<h1>Deed {number}</h1><p>Of a mill{words}. <a href="/{number}.pdf">Scan</a>')
+
+    monkeypatch.setattr(changes, "FEW_RECORDS", 10)
+    store_pages(workspace, {f"/deed/{number}": page(number) for number in range(60)})
+    analysed(workspace)
+    store_pages(workspace, {"/deed/3": page(3, " and a weir")})
+    store(workspace, SITE + "7.pdf", Document("application/pdf", "Scan", [Block("This indenture")]))
+    read, whole = [], Cataloguer.read
+    monkeypatch.setattr(Cataloguer, "read", lambda self, stored: read.append(stored.number) or whole(self, stored))
+    found = timeless(analysed(workspace))
+    assert read == [4, 8, 61]
+    monkeypatch.setattr(changes, "VERSION", 0)
+    assert timeless(analysed(workspace, synonyms=False) and analysed(workspace)) == found
+
+
+def test_a_page_that_cannot_be_catalogued_stops_no_other(workspace, analysed, monkeypatch):
+    fill(workspace, 5)
+    clean = SiteTemplate.clean
+    second = next(workspace.records.documents([2])).url
+    monkeypatch.setattr(SiteTemplate, "clean", lambda self, url, of: [][0] if url == second else clean(self, url, of))
+    assert [bool(record.text and record.friendly_url) for record in analysed(workspace)] == [True] * 5

@@ -8,10 +8,12 @@ import pytest
 
 from dewdrop.errors import DewdropError, Interrupted
 from dewdrop.export import staging
+from dewdrop.export.raw import RawWriter
 from dewdrop.jobs.export import export
 from dewdrop.model import Correction
 from dewdrop.options.export import ExportOptions
 from tests.export.collection import PUBLISHED, exported, files_of, fill
+from tests.support.commands import gaps
 
 
 @pytest.fixture
@@ -118,3 +120,20 @@ def test_a_crawl_with_no_records_can_still_export_its_triples(workspace):
         "nquads/data.nq",
         "nquads/memory.nt",
     }
+
+
+def test_a_record_that_cannot_be_written_is_a_gap_and_stops_no_other(workspace, good, monkeypatch):
+    written = RawWriter.write
+    monkeypatch.setattr(RawWriter, "write", lambda self, one: [][0] if one.record.number == 2 else written(self, one))
+    assert set(files_of(exported(workspace, "raw", publisher="Second") / "raw")) == {f"{n}.xml" for n in (1, 3, 4, 5)}
+    assert gaps(workspace.folder)["not-exported"] == 1
+    monkeypatch.undo()
+    assert (exported(workspace, "raw") / "raw/2.xml").exists()
+    assert "not-exported" not in gaps(workspace.folder)
+
+
+@pytest.mark.parametrize("value", ["http://[bad", "http://exa℀mple.test/a"])
+def test_a_value_that_only_looks_like_an_address_is_text(workspace, good, value):
+    workspace.records.correct(1, Correction(values={"rights": [value], "source": [value]}))
+    assert (exported(workspace, "site", "dspace") / "site/record/1.html").exists()
+    assert "not-exported" not in gaps(workspace.folder)

@@ -37,8 +37,11 @@ class Traits:
     is_start: bool = False
     copy_of: int | None = None
     why: str = ""
-    files: Sequence[int] = ()
+    files: tuple[int, ...] = ()
     """The documents, manifests, viewers and other formats that it links to, and the pages that its pictures lead to."""
+    trail: list[tuple[str, str]] = field(default_factory=list)
+    settled: RecordKind | None = None
+    """Its kind, if that follows from how it was found. Such a record is compared with no other."""
 
 
 @dataclass(slots=True)

@@ -1,27 +1,28 @@
 """Analysis: from the documents that a crawl stored to each record's text, names, keywords and friendly names.
 
 The result depends only on the documents and options, and on the friendly names already given. Everything costly
-is cached by its input, so an analysis resumes by running again.
+is cached by its input, so an analysis resumes by running again, and works only on what has changed.
 """
 
 from contextlib import closing
+from itertools import islice
 
 from dewdrop.analysis import data, languages, reading
 from dewdrop.analysis.describing import WordCounts
 from dewdrop.analysis.reading import Settings
-from dewdrop.analysis.template import SiteTemplate
 from dewdrop.errors import DewdropError
 from dewdrop.jobs.analysis.batches import TICK_ITEMS, finished, local_workers
+from dewdrop.jobs.analysis.changes import VERSION
 from dewdrop.jobs.analysis.cluster import Cluster
 from dewdrop.jobs.analysis.describe import Describer, Titles
 from dewdrop.jobs.analysis.duplicates import mark_duplicates
 from dewdrop.jobs.analysis.items import Cataloguer
 from dewdrop.jobs.analysis.pictures import read_pictures
-from dewdrop.jobs.analysis.read import VERSION, Reader
+from dewdrop.jobs.analysis.read import Reader
 from dewdrop.jobs.analysis.reread import reread
 from dewdrop.jobs.survey.rules import remember_rules
 from dewdrop.jobs.survey.survey import survey
-from dewdrop.model import Progress, no_progress
+from dewdrop.model import Progress, digest, no_progress
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.store.curation import Curation
 from dewdrop.store.readings import Readings
@@ -31,6 +32,7 @@ from dewdrop.store.vocabulary import match_vocabulary
 from dewdrop.store.workspace import Workspace
 from dewdrop.workers import Executor, Workers
 
+LOADING = "Loading language models"
 LANGUAGE_SAMPLE = 50
 """How many records tell the site's usual language."""
 TRANSFORMER_COST = 40  # Roughly how many times longer --accurate takes, so less text is worth another worker.
@@ -73,26 +75,17 @@ def _analyse(
     accurate = options.accurate
     if not options.dask:
         data.install_for_analysis(accurate, progress)
-    template, samples, characters = SiteTemplate(), [], 0
-    for done, stored in enumerate(workspace.records.documents()):
-        if done % TICK_ITEMS == 0:
-            progress("Learning the site's template", done, total)
-        template.learn(stored.url, stored.document)
-        characters += sum(len(block.text) for block in stored.document.blocks)
-        if done < LANGUAGE_SAMPLE:
-            samples.append((languages.sample(stored.document.text), stored.document.language))
-    cataloguer = Cataloguer(workspace, template)
-    cataloguer.compare(total, progress)
-    work = characters * (TRANSFORMER_COST if accurate else 1)
+    cataloguer = Cataloguer(workspace, progress)
+    work = cataloguer.unread_characters * (TRANSFORMER_COST if accurate else 1)
     executor: Executor = Cluster(options.dask) if options.dask else started or local_workers(work, options.analysers)
     with closing(executor):
-        usual = executor.submit(reading.usual_language, samples)
-        finished(usual, lambda: progress("Loading language models", 0, None))
-        if error := "cancelled" if usual.cancelled() else usual.exception():
-            raise DewdropError(f"A worker could not start ({error!r}). Each needs Dewdrop and about 500 MB of memory.")
-        reader = Reader(workspace, executor, Settings(accurate, usual.result(), bool(options.dask)), progress)
+        usual = _usual_language(workspace, executor, progress)
+        reader = Reader(workspace, executor, Settings(accurate, usual, bool(options.dask)), progress)
+        reader.read(cataloguer)
         counts, titles, marks = WordCounts(), Titles(), {}
-        for number, found in reader.read(template, cataloguer, total):
+        for done, (number, found) in enumerate(Readings(workspace.db).current()):
+            if done % TICK_ITEMS == 0:
+                progress("Counting words and names", done, total)
             if found.content.left_out:
                 continue
             counts.add(found)
@@ -103,3 +96,15 @@ def _analyse(
         describer = Describer(workspace, executor, options, counts, progress)
         describer.describe(duplicates, titles)
     return counts.keywords(), not (reader.incomplete or describer.incomplete)
+
+
+def _usual_language(workspace: Workspace, executor: Executor, progress: Progress) -> str:
+    first = islice(workspace.records.documents(), LANGUAGE_SAMPLE)
+    samples = [(languages.sample(stored.document.text), stored.document.language) for stored in first]
+    known: list[str] = workspace.state.get("analysis", "language", ["", ""])
+    if known[0] != (sampled := digest(repr(samples))):
+        usual = finished(executor.submit(reading.usual_language, samples), lambda: progress(LOADING, 0, None))
+        if error := "cancelled" if usual.cancelled() else usual.exception():
+            raise DewdropError(f"A worker could not start ({error!r}). Each needs Dewdrop and about 500 MB of memory.")
+        workspace.state.put("analysis", "language", known := [sampled, usual.result()])
+    return known[1]

@@ -1,21 +1,36 @@
 """The second half of analysis: choosing and storing each record's names, keywords and friendly title."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec import msgpack
+from msgspec.structs import replace
 
 from dewdrop.analysis import describing, friendly
-from dewdrop.analysis.describing import WordCounts
+from dewdrop.analysis.describing import SiteFacts, WordCounts
 from dewdrop.analysis.reading import Content, Reading
-from dewdrop.jobs.analysis.batches import BATCH_CHARACTERS, Isolating, batched
-from dewdrop.model import Analysis, Progress, RecordKind
+from dewdrop.jobs.analysis.batches import BATCH_CHARACTERS, BATCH_RECORDS, Isolating, batched
+from dewdrop.model import Analysis, Progress, RecordKind, digest
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.store.readings import FriendlyName, FriendlyNames, Readings
 from dewdrop.store.search import Search
 from dewdrop.store.workspace import Workspace
 from dewdrop.workers import Executor
 
-Batch = Sequence[tuple[int, Reading]]
+
+class Due(NamedTuple):
+    """A record whose stored analysis was made from something else than it would be now."""
+
+    number: int
+    reading: Reading
+    facts: SiteFacts
+    fingerprint: str
+
+
+Batch = Sequence[Due]
 
 
 class Titles:
@@ -48,20 +63,19 @@ class Describer:
     ) -> None:
         self._workspace, self._executor, self._options = workspace, executor, options
         self._counts, self._progress = counts, progress
-        self._names = FriendlyNames(workspace.db)
+        self._names, self._readings = FriendlyNames(workspace.db), Readings(workspace.db)
         self._done = 0
         self.incomplete = 0
 
     def describe(self, duplicates: Mapping[int, int], titles: Titles) -> None:
         workspace, options = self._workspace, self._options
         search = Search(workspace.db, workspace.catalogue)
-        batches = batched(
-            Readings(workspace.db).current(), lambda item: len(item[1].content.text), 4 * BATCH_CHARACTERS
-        )
-        runner = Isolating(self._start, self._tick, lambda item: f"Record {item[0]}")
+        due = self._due(duplicates, titles)
+        batches = batched(due, lambda item: len(item.reading.content.text), 4 * BATCH_CHARACTERS)
+        runner = Isolating(self._start, self._tick, lambda item: f"Record {item.number}")
         for batch, result in runner.run(batches, self._executor.size):
-            numbers = [number for number, _ in batch]
-            analyses = dict(zip(numbers, result or [describing.bare(batch[0][1])], strict=True))
+            numbers = [item.number for item in batch]
+            analyses = dict(zip(numbers, result or [describing.bare(batch[0].reading)], strict=True))
             with workspace.transaction():
                 for number, name in self._name(batch, titles).items():
                     analysis = analyses[number]
@@ -69,24 +83,42 @@ class Describer:
                     analysis.friendly_path = name.path if options.friendly_urls else ""
                     analysis.similar_to = duplicates.get(number, analysis.similar_to)
                 search.reindex(workspace.records.put_analyses(analyses))
+                self._readings.put_described({item.number: item.fingerprint if result else "" for item in batch})
             self._done += len(batch)
         self._tick()
         self.incomplete = runner.failures
+
+    def _due(self, duplicates: Mapping[int, int], titles: Titles) -> Iterator[Due]:
+        settings, every = self._options.shaping_records(), self._readings.current()
+        while batch := list(islice(every, BATCH_RECORDS)):
+            self._tick()
+            stored = self._readings.described([number for number, _ in batch])
+            for number, reading in batch:
+                (read, described), facts = stored[number], self._counts.about([reading])
+                named = None if reading.content.left_out else titles.distinct(number, reading.content)
+                inputs = (read, settings, reading.mentions, facts, named, duplicates.get(number))
+                fingerprint = digest(msgpack.encode(inputs, order="deterministic"))
+                if read and fingerprint == described:
+                    self._done += 1
+                else:
+                    yield Due(number, reading, facts, fingerprint)
 
     def _tick(self) -> None:
         self._progress("Describing records", min(self._done, self._counts.records), self._counts.records)
 
     def _start(self, batch: Batch) -> Future[list[Analysis]]:
-        readings = [reading for _, reading in batch]
-        facts = self._counts.about(readings)
+        readings, facts = [item.reading for item in batch], replace(batch[0].facts, spread={}, names={})
+        for item in batch:
+            facts.spread |= item.facts.spread
+            facts.names |= item.facts.names
         facts.is_accurate = self._options.accurate
         return self._executor.submit(describing.describe, readings, facts, self._options.synonyms)
 
     def _name(self, batch: Batch, titles: Titles) -> dict[int, FriendlyName]:
         """Each record's friendly path and title. A path never changes, and what is left out gets none."""
-        names = self._names.get([number for number, _ in batch])
+        names = self._names.get([item.number for item in batch])
         renamed = {}
-        for number, reading in batch:
+        for number, reading, *_ in batch:
             content, old = reading.content, names.get(number)
             if not content.left_out:
                 title, added = titles.distinct(number, content)

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from dewdrop import urls
@@ -13,16 +15,18 @@ from dewdrop.analysis.items.files import distinct, idle_players, leads_to_page, 
 from dewdrop.analysis.items.placement import DESCRIPTIONS, Placement, Traits, is_beneath, place_records
 from dewdrop.analysis.reading import Content
 from dewdrop.analysis.template import Cleaned, SiteTemplate
+from dewdrop.errors import passing_over
 from dewdrop.extract.iiif import MANIFEST
 from dewdrop.extract.media import DESCRIBED_BY
 from dewdrop.extract.strings import decode, shorten
 from dewdrop.jobs.analysis.batches import TICK_ITEMS
-from dewdrop.jobs.analysis.containers import Trail, within_collections, within_trails
+from dewdrop.jobs.analysis.changes import Changes, find_changes
+from dewdrop.jobs.analysis.containers import within_collections, within_trails
 from dewdrop.jobs.survey.pages import HTML, SitePages
 from dewdrop.metadata.authorities import linked_names
 from dewdrop.metadata.stated import filled, letters, stated_fields
 from dewdrop.model import (
-    Container,
+    Block,
     FileRole,
     FoundBy,
     Page,
@@ -32,46 +36,85 @@ from dewdrop.model import (
     RecordFile,
     RecordKind,
     StatedField,
+    digest,
 )
 from dewdrop.plan.apply import Findings
 from dewdrop.store.curation import MAX_TITLE
 from dewdrop.store.plans import Found
+from dewdrop.store.readings import Readings
 from dewdrop.store.records import Stored
+from dewdrop.store.traits import TraitStore
 from dewdrop.store.workspace import Workspace
 
 MAX_HONORIFIC = len("Professor")
 
 
 class Cataloguer:
-    """It takes up where the survey has left off."""
+    """It takes up where the survey has left off. Making one places every record."""
 
-    def __init__(self, workspace: Workspace, template: SiteTemplate) -> None:
-        self._workspace, self._template, self._plan = workspace, template, workspace.plans.plan()
-        self._pages = SitePages(workspace)
+    def __init__(self, workspace: Workspace, progress: Progress) -> None:
+        self._workspace, self._plan, self._pages = workspace, workspace.plans.plan(), SitePages(workspace)
         self._number_of, self._type_of = self._pages.number_of, self._pages.type_of
-        self._placed: dict[int, Placement] = {}
+        self._template = SiteTemplate()
+        changes = find_changes(workspace)
+        self.inputs, self.unread_characters = changes.inputs, 0
+        unread = changes.inputs.keys() - Readings(workspace.db).contexts().keys() | set(changes.stale)
+        for done, stored in enumerate(workspace.records.documents()):
+            if done % TICK_ITEMS == 0:
+                progress("Learning the site's template", done, len(self.inputs))
+            if stored.number in unread:
+                self.unread_characters += sum(len(block.text) for block in stored.document.blocks)
+            with passing_over(stored.url):
+                self._template.learn(stored.url, stored.document)
         self._listed: dict[int, list[StatedField]] = {}
-        self._trails: dict[int, Trail] = {}
-        self._within: dict[int, list[Container]] = {}
+        self._place(self._all_traits(changes, progress))
 
     def _found(self, stored: Stored) -> Found | None:
         is_read = stored.document.media_type == HTML and (self._pages.is_surveyed(stored) or stored.document.is_entry)
         return self._workspace.plans.found([stored.number]).get(stored.number) if is_read else None
 
-    def compare(self, total: int, progress: Progress) -> None:
-        records: list[Traits] = []
-        for done, stored in enumerate(self._workspace.records.documents()):
-            if done % TICK_ITEMS == 0:
-                progress("Joining files to their items", done, total)
-            if self._pages.is_surveyed(stored) or stored.document.is_entry:
-                records.append(self._traits(stored))
-            elif stored.source not in (FoundBy.ROW, FoundBy.HARVEST, FoundBy.SEMWEB):
-                is_page = stored.document.media_type == HTML
-                self._placed[stored.number] = Placement(RecordKind.PAGE if is_page else RecordKind.ITEM)
+    def _all_traits(self, changes: Changes, progress: Progress) -> list[Traits]:
+        store, done = TraitStore(self._workspace.db), 0
+        store.forget(changes.gone)
+        documents = self._workspace.records.some_documents(changes.stale)
+        while batch := list(islice(documents, TICK_ITEMS)):
+            progress("Joining files to their items", done, len(changes.stale))
+            store.put((self._safe_traits(stored), self.inputs[stored.number]) for stored in batch)
+            done += len(batch)
+        return list(store.all())
+
+    def _safe_traits(self, stored: Stored) -> Traits:
+        is_page = stored.document.media_type == HTML
+        if self._pages.is_surveyed(stored) or stored.document.is_entry:
+            with passing_over(stored.url):
+                return self._traits(stored)
+        is_item = not is_page or stored.source in (FoundBy.ROW, FoundBy.HARVEST, FoundBy.SEMWEB)
+        kind = RecordKind.ITEM if is_item else RecordKind.PAGE
+        return Traits(stored.number, stored.url, stored.document.media_type, "", 0, settled=kind)
+
+    def _place(self, every: list[Traits]) -> None:
+        records = [one for one in every if not one.settled]
         parted = {number for number, one in self._workspace.records.all_corrections() if one.is_distinct}
+        self._placed = {one.number: Placement(one.settled) for one in every if one.settled == RecordKind.PAGE}
         self._placed |= place_records(records, self._number_of, parted)
         self._read_data_files(records)
-        self._within = within_trails(self._pages, self._trails) | within_collections(self._pages)
+        trails = {one.number: one.trail for one in records if one.trail}
+        self._within = within_trails(self._pages, trails) | within_collections(self._pages)
+
+    def context(self, number: int) -> str:
+        """A digest of all that a record's content is made from."""
+        placed = self._placed.get(number) or Placement()
+        others = [*placed.helpers, *placed.parts, placed.part_of or number]
+        around = [(self.inputs.get(other), self._within.get(other)) for other in others]
+        return digest(msgpack.encode((self.inputs[number], placed, self._listed.get(number), around)))
+
+    def read(self, stored: Stored) -> tuple[Content, list[Block]]:
+        """Its content, and the blocks that are its own. One that cannot be read keeps its title and text."""
+        with passing_over(stored.url):
+            cleaned = self._template.clean(stored.url, stored.document)
+            return self._content(stored, cleaned), cleaned.blocks
+        document = stored.document
+        return Content(document.title, document.text, [], (self._placed.get(stored.number) or Placement()).kind), []
 
     def _traits(self, stored: Stored) -> Traits:
         url, document = stored.url, stored.document
@@ -90,8 +133,7 @@ class Cataloguer:
                 *(link.url for link in document.links if is_beneath(link.url, url) and not document.is_entry),
                 *(media.target for media in shown if leads_to_page(media, url, self._type_of)),
             ]
-            if found.findings.trail:
-                self._trails[stored.number] = found.findings.trail
+            traits.trail = found.findings.trail
         elif document.media_type in DESCRIPTIONS:
             linked = [file.url for file in described_files(document)]
         traits.files = tuple({one: None for one in map(self._number_of, linked) if one and one != stored.number})
@@ -123,7 +165,7 @@ class Cataloguer:
         documents = self._workspace.records.documents(numbers) if numbers else ()
         return [(stored, self._template.clean(stored.url, stored.document)) for stored in documents]
 
-    def content(self, stored: Stored, cleaned: Cleaned) -> Content:
+    def _content(self, stored: Stored, cleaned: Cleaned) -> Content:
         placed = self._placed.get(stored.number) or Placement()
         content = Content(cleaned.title, cleaned.text, cleaned.metadata, placed.kind, placed.left_out, placed.part_of)
         content.copy_of = placed.copy_of

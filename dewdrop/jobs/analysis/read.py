@@ -1,6 +1,6 @@
 """The first half of analysis: finding the names, dates and words in each new or changed record."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ import msgspec
 
 from dewdrop.analysis import reading
 from dewdrop.analysis.reading import Reading, RecordText, Settings, Spans
-from dewdrop.analysis.template import SiteTemplate
-from dewdrop.jobs.analysis.batches import TICK_ITEMS, Isolating, batched
+from dewdrop.jobs.analysis.batches import Isolating, batched
+from dewdrop.jobs.analysis.changes import VERSION
 from dewdrop.jobs.analysis.items import Cataloguer
 from dewdrop.model import Progress, digest
 from dewdrop.store.readings import Readings, SpanCache
@@ -17,8 +17,6 @@ from dewdrop.store.records import Stored
 from dewdrop.store.workspace import Workspace
 from dewdrop.workers import Executor
 
-VERSION = 8
-"""Raise it when a change to the code should make analysis read every record again."""
 BLOCK_CHARACTERS = 50  # A rough length of a block, to size batches without measuring each.
 STEP = "Finding names and keywords"
 
@@ -27,6 +25,7 @@ class Unread(NamedTuple):
     url: str
     fingerprint: str
     source: RecordText
+    context: str
 
 
 class Reader:
@@ -37,42 +36,41 @@ class Reader:
         self.incomplete = 0
         """How many records the next analysis should try again."""
 
-    def read(self, template: SiteTemplate, cataloguer: Cataloguer, total: int) -> Iterator[tuple[int, Reading]]:
-        """Every record's reading, in no set order. Each batch is stored as it is finished."""
-        self._total = total
-        kept: list[int] = []
-        unread = batched(self._unread(template, cataloguer, kept), lambda item: len(item.source.content.text))
+    def read(self, cataloguer: Cataloguer) -> None:
+        """Bring every record's stored reading up to date. Each batch is stored as it is finished."""
+        known, settings = self._readings.contexts(), f"{self._settings.accurate} {self._settings.usual_language} "
+        contexts = ((number, settings + cataloguer.context(number)) for number in cataloguer.inputs)
+        stale = {number: context for number, context in contexts if known.get(number) != context}
+        self._total = len(stale)
+        unread = batched(self._unread(cataloguer, stale), lambda item: len(item.source.content.text))
         for batch, readings in self._read(unread):
             rows = [
-                (item.source.number, "" if found.lacks or found.failed else item.fingerprint, found)
+                (item.source.number, "" if found.lacks or found.failed else item.fingerprint, found, item.context)
                 for item, found in zip(batch, readings, strict=True)
             ]
             self._readings.put(rows)
-            self.incomplete += sum(not fingerprint for _, fingerprint, _ in rows)
+            self.incomplete += sum(not row[1] for row in rows)
             self._done += len(batch)
-            yield from ((number, found) for number, _, found in rows)
-        for start in range(0, len(kept), TICK_ITEMS):
-            self._tick()
-            yield from self._readings.get(kept[start : start + TICK_ITEMS]).items()
 
     def _tick(self) -> None:
         self._progress(STEP, self._done, self._total)
 
-    def _unread(self, template: SiteTemplate, cataloguer: Cataloguer, kept: list[int]) -> Iterator[Unread]:
-        """Adds to `kept` the number of each record whose stored reading still holds."""
-        documents = self._workspace.records.documents()
+    def _unread(self, cataloguer: Cataloguer, contexts: Mapping[int, str]) -> Iterator[Unread]:
+        """A record whose content has come out the same needs no model."""
+        documents = self._workspace.records.some_documents(list(contexts))
+        settings = (VERSION, self._settings.accurate, self._settings.usual_language)
         for batch in batched(documents, lambda stored: BLOCK_CHARACTERS * len(stored.document.blocks)):
             self._tick()
-            old = self._readings.fingerprints([stored.number for stored in batch])
+            old, same = self._readings.fingerprints([stored.number for stored in batch]), {}
             for stored in batch:
-                source = source_of(stored, template, cataloguer)
-                settings = (VERSION, self._settings.accurate, self._settings.usual_language)
+                source = source_of(stored, cataloguer)
                 fingerprint = digest(msgspec.msgpack.encode((settings, source)))
                 if old.get(stored.number) == fingerprint:
-                    kept.append(stored.number)
-                    self._done += 1
+                    same[stored.number] = contexts[stored.number]
                 else:
-                    yield Unread(stored.url, fingerprint, source)
+                    yield Unread(stored.url, fingerprint, source, contexts[stored.number])
+            self._readings.confirm(same)
+            self._done += len(same)
 
     def _start(self, batch: Sequence[Unread]) -> Future[tuple[list[Reading], Spans]]:
         sources = [item.source for item in batch]
@@ -88,11 +86,7 @@ class Reader:
             yield batch, readings
 
 
-def source_of(stored: Stored, template: SiteTemplate, cataloguer: Cataloguer) -> RecordText:
-    document = stored.document
-    cleaned = template.clean(stored.url, document)
-    content = cataloguer.content(stored, cleaned)
-    passages = [] if content.left_out else reading.passages_of(content.title, cleaned.blocks)
-    if document.transcript and content.text.endswith(document.transcript):
-        passages += document.transcript.split("\n")
-    return RecordText(stored.number, content, passages, document.metadata, document.language)
+def source_of(stored: Stored, cataloguer: Cataloguer) -> RecordText:
+    content, blocks = cataloguer.read(stored)
+    passages = [] if content.left_out else reading.passages_of(content.title, blocks)
+    return RecordText(stored.number, content, passages, stored.document.metadata, stored.document.language)

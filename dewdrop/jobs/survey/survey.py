@@ -4,6 +4,7 @@ from itertools import islice
 
 import msgspec
 
+from dewdrop.errors import passing_over
 from dewdrop.jobs.survey.broken_rules import BrokenRules
 from dewdrop.jobs.survey.copies import CopyFinder
 from dewdrop.jobs.survey.entries import EntryRecords
@@ -120,6 +121,10 @@ class _Survey:
         return None if old and self._broken.compare(stored.number, stored.url, old.findings, found) else found
 
     def _take(self, stored: Stored, template: Template | None, findings: Findings) -> None:
+        with passing_over(stored.url, self._failures):
+            self._count(stored, template, findings)
+
+    def _count(self, stored: Stored, template: Template | None, findings: Findings) -> None:
         entries = self._entries.add(stored, template, findings.entries) if template else []
         findings.entries = []
         correction = self._corrections.get(stored.number)

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dewdrop.analysis.template import SiteTemplate
 from dewdrop.extract.assets import requisites
 from dewdrop.extract.strings import decode
-from dewdrop.jobs.analysis.batches import TICK_ITEMS
 from dewdrop.jobs.analysis.items import Cataloguer
 from dewdrop.jobs.survey.survey import survey
 from dewdrop.model import FileRole, Progress, Reason, RecordFile, RecordKind
@@ -43,18 +41,13 @@ def is_reference(file: RecordFile) -> bool:
 def wanted_files(workspace: Workspace, everything: bool, progress: Progress) -> Iterator[Wanted | ItemNeeds]:
     """The items' originals come first, so that a file with several uses is asked for as that."""
     survey(workspace, progress)
-    template, total = SiteTemplate(), 0
-    for total, stored in enumerate(workspace.records.documents(), 1):
-        if total % TICK_ITEMS == 0:
-            progress(STEP, total, None)
-        template.learn(stored.url, stored.document)
-    cataloguer = Cataloguer(workspace, template)
-    cataloguer.compare(total, progress)
+    cataloguer = Cataloguer(workspace, progress)
+    total = len(cataloguer.inputs)
     dressed: set[str] = set()
     others: list[Wanted] = []
     for done, stored in enumerate(workspace.records.documents()):
         progress(STEP, done, total)
-        content = cataloguer.content(stored, template.clean(stored.url, stored.document))
+        content = cataloguer.read(stored)[0]
         if everything or content.kind != RecordKind.PAGE:
             files = [file for file in content.files if not is_reference(file)]
             is_item = content.kind == RecordKind.ITEM and not content.left_out and not content.copy_of

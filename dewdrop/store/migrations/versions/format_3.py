@@ -48,6 +48,7 @@ def upgrade() -> None:
     _unplace_harvested_links()
     op.execute("alter table records drop column keeps_derived")
     _log_fields()
+    _cache_inputs()
     _note_what_was_posted()
 
 
@@ -145,3 +146,15 @@ def _note_what_was_posted() -> None:
             values = {"hash": digest(data), "data": data, "id": row.id}
             op.get_bind().execute(keep.bindparams(sa.bindparam("data", type_=Packed(bytes))), values)
             op.get_bind().execute(note, values)
+
+
+def _cache_inputs() -> None:
+    op.create_table(
+        "record_traits",
+        sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("url", sa.Text, nullable=False),
+        sa.Column("inputs", sa.Text, nullable=False),
+        sa.Column("traits", sa.LargeBinary, nullable=False),
+    )
+    for name in ("context", "described"):
+        op.add_column("readings", sa.Column(name, sa.Text, nullable=False, server_default=""))
