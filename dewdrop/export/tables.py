@@ -1,21 +1,25 @@
 """The formats for spreadsheets and text mining: `csv` and `text`."""
 
-import csv
 import pickle
 from collections import defaultdict
+from collections.abc import Iterator
 from tempfile import TemporaryFile
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
-from dewdrop.escaping import cell, unguarded
+from dewdrop.escaping import cell
 from dewdrop.export.description import Description
 from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.metadata import fields as f
-from dewdrop.metadata.columns import SEPARATOR, STATED_COLUMNS, column_of
+from dewdrop.metadata.columns import SEPARATOR, STATED_COLUMNS, VERSION, Layout, column_of
+from dewdrop.model import digest
+from dewdrop.store.exported_rows import ExportedRow, ExportedRows
 
 MAX_CELL = 32_000
 """Excel spills a cell of more than 32,767 UTF-16 units into the next row."""
 MAX_LABEL_COLUMNS = 500
 """LibreOffice long opened no more than 1,024 columns. Further labels share the column `other_fields`."""
+_VERSION_DIGITS = 10  # It need only tell apart the versions of one record.
+_BATCH = 500
 
 _ORDER = """url title creator contributor date description subject type physical_description coverage identifier source
     relation publisher institution rights language media_type people places organisations dates keywords images
@@ -39,12 +43,12 @@ def _fitted(text: str) -> str:
     return text if len(units) <= 2 * MAX_CELL else units[: 2 * MAX_CELL].decode("utf-16-le", "ignore") + "…"
 
 
-def cells_of(description: Description) -> dict[str, str]:
-    """A record's row by column, without its number and text."""
+def cells_of(description: Description, layout: Layout | None = None) -> dict[str, str]:
+    """A record's row by column, without its number and text. A `layout` puts labels where an export had them."""
     record, publication = description.record, description.publication
     values: dict[str, list[str]] = defaultdict(list)
     for stated in record.fields:
-        values[column_of(stated)].append(stated.value)
+        values[column_of(stated, layout)].append(stated.value)
     values.pop("", None)
     values["type"].append(record.content_type)
     values["publisher"].append(publication.publisher)
@@ -59,55 +63,108 @@ def cells_of(description: Description) -> dict[str, str]:
     return {column: _fitted(text) for column, text in cells.items()}
 
 
-class CsvWriter(IncrementalWriter[dict[str, str]]):
-    summary_type = dict[str, str]
-    file: ClassVar[str] = "records.csv"
-    last_column: ClassVar[str] = "text"
+def _exported_row(description: Description, cells: dict[str, str]) -> ExportedRow:
+    labels: dict[str, list[str]] = {}
+    for column, label in dict.fromkeys((column_of(one), one.label) for one in description.record.fields):
+        labels.setdefault(column, []).append(label)
+    labels.pop("", None)
+    filled = {column: text for column, text in cells.items() if text}
+    # The letter keeps a spreadsheet from taking it for a number.
+    return ExportedRow("v" + digest(repr((filled, labels)))[:_VERSION_DIGITS], filled, labels)
+
+
+class TableRow(NamedTuple):
+    """The cells that every row has are kept in the format's own notation. The labels' columns depend on all rows."""
+
+    first: str
+    labels: dict[str, str]
+    last: str
+
+
+class TableWriter(IncrementalWriter[TableRow]):
+    """A table with a row for each record. It remembers each row, for when the table comes back edited."""
+
+    summary_type = TableRow
+    text_column: ClassVar[str] = "text"
+
+    def cell(self, text: str) -> str:
+        raise NotImplementedError
+
+    def write_table(self, headings: list[str], rows: Iterator[tuple[int, str]]) -> None:
+        """Each row is a record's number and its other cells."""
+        raise NotImplementedError
 
     def start(self) -> None:
-        self._columns = [*_ORDER.split(), self.last_column, "kind"]
-        self._fixed = {*self._columns, *STATED_COLUMNS, "date_edtf"}
-        self._labels: dict[str, None] = {}
+        self._first, self._last = [*_ORDER.split(), self.text_column, "kind"], ["date_edtf", VERSION]
+        self._fixed = {*self._first, *STATED_COLUMNS, *self._last}
+        self._labels: dict[str, str] = {}
+        self._unremembered: list[tuple[int, ExportedRow]] = []
         # The heading depends on every record's labels, so the rows wait in a file.
         self._waiting = self.job.open_files.enter_context(TemporaryFile(dir=self.folder))  # noqa: SIM115
         self._count = 0
 
-    def write(self, description: Description) -> dict[str, str]:
+    def setting(self) -> object:
+        return self._first, self._last
+
+    def write(self, description: Description) -> TableRow:
         return self.row(description, description.text)
 
-    def row(self, description: Description, last: str) -> dict[str, str]:
-        cells = cells_of(description) | {self.last_column: _fitted(last)}
-        return {column: cell(text) for column, text in cells.items() if text or column not in self._fixed}
+    def row(self, description: Description, text: str) -> TableRow:
+        exported = _exported_row(description, cells := cells_of(description))
+        self._unremembered.append((description.record.number, exported))
+        if len(self._unremembered) >= _BATCH:
+            self._remember()
+        cells |= {self.text_column: _fitted(text), VERSION: exported.version}
+        first, last = ("".join(self.cell(cells.get(one, "")) for one in some) for some in (self._first, self._last))
+        return TableRow(first, {column: value for column, value in cells.items() if column not in self._fixed}, last)
 
-    def take(self, number: int, cells: dict[str, str]) -> None:
-        self._labels |= {column: None for column in cells if column not in self._fixed}
-        pickle.dump((number, cells), self._waiting)
+    def _remember(self) -> None:
+        ExportedRows(self.job.workspace.db).remember(self._unremembered)
+        self._unremembered = []
+
+    def take(self, number: int, row: TableRow) -> None:
+        self._labels |= row.labels
+        pickle.dump((number, *row), self._waiting)
         self._count += 1
 
     def finish(self) -> None:
-        labels = list(self._labels)
-        surplus = set(labels[MAX_LABEL_COLUMNS:])
-        columns = [*self._columns, *labels[:MAX_LABEL_COLUMNS], *(["other_fields"] if surplus else []), "date_edtf"]
-        # Without the byte order mark, Excel does not read UTF-8.
-        rows = csv.writer(self.open_text(self.file, "utf-8-sig"), quoting=csv.QUOTE_NONNUMERIC)
-        rows.writerow(["number", *map(cell, columns)])
-        self._waiting.seek(0)
-        for _ in range(self._count):
-            number, cells = pickle.load(self._waiting)
-            if surplus:
-                others = (f"{label}: {unguarded(value)}" for label, value in cells.items() if label in surplus)
-                cells["other_fields"] = cell(_fitted(SEPARATOR.join(others)))
-            rows.writerow([number, *(cells.get(column, "") for column in columns)])
+        self._remember()
+        labels, surplus = list(self._labels)[:MAX_LABEL_COLUMNS], set(list(self._labels)[MAX_LABEL_COLUMNS:])
+        labels += ["other_fields"] if surplus else []
+        self.write_table([*self._first, *labels, *self._last], self._rows(labels, surplus))
         self._waiting.close()
+
+    def _rows(self, labels: list[str], surplus: set[str]) -> Iterator[tuple[int, str]]:
+        self._waiting.seek(0)
+        empty = self.cell("")
+        for _ in range(self._count):
+            number, first, cells, last = pickle.load(self._waiting)
+            if surplus:
+                others = (f"{label}: {value}" for label, value in cells.items() if label in surplus)
+                cells["other_fields"] = _fitted(SEPARATOR.join(others))
+            yield number, first + "".join([self.cell(cells[one]) if one in cells else empty for one in labels]) + last
+
+
+class CsvWriter(TableWriter):
+    file: ClassVar[str] = "records.csv"
+
+    def cell(self, text: str) -> str:
+        return ',"' + cell(text).replace('"', '""') + '"'
+
+    def write_table(self, headings: list[str], rows: Iterator[tuple[int, str]]) -> None:
+        # Without the byte order mark, Excel does not read UTF-8.
+        table = self.open_text(self.file, "utf-8-sig")
+        table.write(f'"number"{"".join(map(self.cell, headings))}\r\n')
+        table.writelines(f"{number}{cells}\r\n" for number, cells in rows)
 
 
 class TextWriter(CsvWriter):
     """A file of plain text for each record. Metadata goes in a CSV file, so that corpus tools do not count it."""
 
     file = "metadata.csv"
-    last_column = "file"
+    text_column = "file"
 
-    def write(self, description: Description) -> dict[str, str]:
+    def write(self, description: Description) -> TableRow:
         name = f"{description.record.number}.txt"
         self.path(name).write_bytes(f"{description.text}\n".encode())
         return self.row(description, name)

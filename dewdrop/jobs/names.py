@@ -4,10 +4,11 @@ from msgspec import structs
 
 from dewdrop.errors import UsageError
 from dewdrop.escaping import one_line
+from dewdrop.jobs.summary import counted
 from dewdrop.metadata.authorities import MAX_LABEL
 from dewdrop.store.curation import Curation
 from dewdrop.store.name_index import GROUPS
-from dewdrop.store.names import Names
+from dewdrop.store.names import Name, Names
 from dewdrop.store.workspace import Workspace
 
 ACTIONS = ("accept", "reject", "clear", "confirm-link", "refuse-link")
@@ -15,22 +16,46 @@ ACTIONS = ("accept", "reject", "clear", "confirm-link", "refuse-link")
 
 def decide_name(
     workspace: Workspace, name: str, action: str, spelling: str = "", group: str = "", who: str = ""
-) -> None:
-    """Accepting a name under another's spelling merges the two, and under another group retypes it."""
+) -> str:
+    """Accepting a name under another's spelling merges the two, and under another group retypes it.
+
+    Returns what was done, for the curator.
+    """
     if not (found := Names(workspace).get(name)):
         raise UsageError(f"No record has the name {name!r}.")
-    ruling, spelling, group = found.ruling, one_line(spelling) or found.name, group or found.group
-    if action == "accept" and (group not in GROUPS or len(spelling) > MAX_LABEL):
-        raise UsageError(f"A name is of people, places or organisations, and has up to {MAX_LABEL} characters.")
-    if action.endswith("link") and not ruling.uri:
-        raise UsageError(f"The vocabulary has no match for {found.name}.")
+    spelling, group = one_line(spelling) or found.name, group or found.group
+    _check(found, action, spelling, group)
+    ruling = found.ruling
+    accepted = {"verdict": "accepted", "name": spelling, "group": group if group in GROUPS else ""}
+    if action == "accept" and found.stated and (spelling != found.name or not found.is_suggested):
+        action = "respell"
     outcomes = {
-        "accept": ({"verdict": "accepted", "name": spelling, "group": group}, f"Accepted {{}} among {group}, as"),
-        "reject": ({"verdict": "rejected", "name": "", "group": ""}, "Rejected {}"),
-        "clear": ({"verdict": "", "name": "", "group": "", "link": "doubtful" if ruling.uri else ""}, "Reopened {}"),
-        "confirm-link": ({"link": "confirmed"}, "Confirmed the link of {}"),
-        "refuse-link": ({"link": "refused"}, "Refused the link of {}"),
+        "accept": (accepted, f"Accepted “{found.name}” among {group}, as “{spelling}”"),
+        "respell": (accepted | {"verdict": "respelled"}, f"Accepted “{found.name}” as “{spelling}”"),
+        "reject": ({"verdict": "rejected", "name": "", "group": ""}, f"Rejected “{found.name}”"),
+        "clear": (
+            {"verdict": "", "name": "", "group": "", "link": "doubtful" if ruling.uri else ""},
+            f"Reopened “{found.name}”",
+        ),
+        "confirm-link": ({"link": "confirmed"}, f"Confirmed the link of “{found.name}”"),
+        "refuse-link": ({"link": "refused"}, f"Refused the link of “{found.name}”"),
     }
-    changes, wording = outcomes[action]
-    what = wording.format(f"“{found.name}”") + (f" “{spelling}”" if action == "accept" else "")
-    Curation(workspace, who).rule(structs.replace(ruling, **changes), what)
+    changes, what = outcomes[action]
+    if (new := structs.replace(ruling, **changes)) == ruling:
+        return f"That is how “{found.name}” stood already, so nothing was changed."
+    Curation(workspace, who).rule(new, what)
+    reached = found.records - (found.stated if action in ("accept", "reject") else 0)
+    return f"{what}, in {counted(reached, 'record')}."
+
+
+def _check(found: Name, action: str, spelling: str, group: str) -> None:
+    """Refuse what would have no effect."""
+    if not found.is_suggested and (action == "reject" or (action == "accept" and group != found.group)):
+        raise UsageError(
+            f"“{found.name}” is in the site's own fields, where it can only be respelled. "
+            "To remove or move it, correct those records in a spreadsheet."
+        )
+    if action == "accept" and (group not in (*GROUPS, found.group) or len(spelling) > MAX_LABEL):
+        raise UsageError(f"A name is of people, places or organisations, and has up to {MAX_LABEL} characters.")
+    if action.endswith("link") and not found.ruling.uri:
+        raise UsageError(f"The vocabulary has no match for {found.name}.")

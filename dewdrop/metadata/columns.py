@@ -1,6 +1,6 @@
 """The columns of records.csv that hold stated values, and a curator's corrections to them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 
 from msgspec.structs import replace
@@ -9,6 +9,8 @@ from dewdrop.metadata.labels import label_key
 from dewdrop.model import Correction, StatedField
 
 SEPARATOR = " | "
+VERSION = "row_version"
+"""The column that tells which export a row is from."""
 STATED_COLUMNS = {
     "creator": ("creator",),
     "contributor": ("contributor",),
@@ -28,17 +30,22 @@ STATED_COLUMNS = {
 OTHER_COLUMNS = (
     *("number", "url", "title", "institution", "language", "media_type", "people", "places", "organisations", "dates"),
     *("keywords", "images", "full_texts", "friendly_title", "friendly_url", "text", "file", "kind", "date_edtf"),
-    *("held_within", "order_within"),
+    *("held_within", "order_within", VERSION),
 )
 _COLUMN_OF = {term: column for column, terms in STATED_COLUMNS.items() for term in terms}
 _TAKEN = {label_key(column) for column in (*STATED_COLUMNS, *OTHER_COLUMNS)}
+Layout = Mapping[str, Sequence[str]]
+"""By column, the labels whose values an export put there."""
 
 
-def column_of(stated: StatedField) -> str:
+def column_of(stated: StatedField, layout: Layout | None = None) -> str:
     """That of its term, or else one under its own label. Empty for what the title and language columns show."""
     if stated.term in ("title", "language", "modified"):
         return ""
-    return _COLUMN_OF.get(stated.term) or stated.label + " (site's)" * (label_key(stated.label) in _TAKEN)
+    column = _COLUMN_OF.get(stated.term) or stated.label + " (site's)" * (label_key(stated.label) in _TAKEN)
+    if not layout or stated.label in layout.get(column, ()):
+        return column
+    return next((earlier for earlier, labels in layout.items() if stated.label in labels), column)
 
 
 def labels_in(fields: Sequence[StatedField], column: str) -> list[str]:

@@ -17,6 +17,7 @@ FORMATS = {
     "jsonld": ExportFormat("JSON-LD", "dewdrop.export.pages.JsonLdWriter", page_suffix="html"),
     "rdf": ExportFormat("RDF", "dewdrop.export.rdfxml.RdfWriter", page_suffix="rdf"),
     "csv": ExportFormat("CSV spreadsheet", "dewdrop.export.tables.CsvWriter"),
+    "xlsx": ExportFormat("XLSX workbook", "dewdrop.export.workbook.WorkbookWriter"),
     "jsonl": ExportFormat("JSON Lines", "dewdrop.export.jsonl.JsonLinesWriter"),
     "text": ExportFormat("Plain text", "dewdrop.export.tables.TextWriter"),
     "site": ExportFormat("Static website", "dewdrop.export.site.writer.SiteWriter"),

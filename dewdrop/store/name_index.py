@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 from sqlalchemy import Boolean, Column, Double, Integer, Table, Text, delete, insert, select
 
 from dewdrop.metadata.authorities import MAX_LABEL, is_authority, name_key
@@ -39,7 +39,8 @@ name_rulings = Table(
 
 class Ruling(Struct):
     key: str
-    verdict: Literal["", "accepted", "rejected"] = ""
+    verdict: Literal["", "accepted", "respelled", "rejected"] = ""
+    """A respelled name is accepted, and takes its new spelling in the site's own fields too."""
     name: str = ""
     """What an accepted name is published as. Variants are merged by being given one."""
     group: str = ""
@@ -92,6 +93,7 @@ def apply_rulings(record: Record, analysis: Analysis, rulings: Mapping[str, Ruli
     record.confidence = {one.name: one.confidence for one in analysis.suggestions}
     linked = {name_key(name): uri for name, uri in analysis.authorities.items()}
     if rulings:
+        _respell(record, analysis, rulings, same_as)
         _rule_on_suggestions(record, analysis.suggestions, rulings, same_as)
     names = [*record.entities.people, *record.entities.places, *record.entities.organisations]
     for name in (*names, *record.values(*_GROUP_OF_TERM)) if rulings or linked else ():
@@ -103,6 +105,17 @@ def apply_rulings(record: Record, analysis: Analysis, rulings: Mapping[str, Ruli
     record.same_as = same_as
 
 
+def _respell(record: Record, analysis: Analysis, rulings: Mapping[str, Ruling], same_as: dict[str, str]) -> None:
+    own = (rulings[key] for key in keys_in(analysis) if key in rulings)
+    respelled, fields = {ruling.key: ruling for ruling in own if ruling.verdict == "respelled"}, []
+    for one in record.fields if respelled else ():
+        ruling = respelled.get(name_key(one.value)) if one.term in _GROUP_OF_TERM else None
+        if ruling and (uri := same_as.pop(one.value, "") or ruling.same_as):
+            same_as[ruling.name] = uri
+        fields.append(structs.replace(one, value=ruling.name) if ruling else one)
+    record.fields = list(dict.fromkeys(fields)) or record.fields
+
+
 def _rule_on_suggestions(
     record: Record, suggestions: list[SuggestedName], rulings: Mapping[str, Ruling], same_as: dict[str, str]
 ) -> None:
@@ -112,11 +125,12 @@ def _rule_on_suggestions(
         if not (ruling := rulings.get(name_key(one.name))) or not ruling.verdict:
             continue
         groups[one.group] = [name for name in groups[one.group] if name != one.name]
-        if ruling.verdict == "accepted":
-            groups[ruling.group] = list(dict.fromkeys([*groups[ruling.group], ruling.name]))
+        if ruling.verdict != "rejected":
+            group = ruling.group or one.group
+            groups[group] = list(dict.fromkeys([*groups[group], ruling.name]))
             record.confidence[ruling.name] = 1.0
             same_as.update({ruling.name: ruling.same_as} if ruling.same_as else {})
             if stated.isdisjoint((ruling.key, name_key(ruling.name))):
                 stated.add(name_key(ruling.name))
-                record.fields = [*record.fields, StatedField(*GROUPS[ruling.group], ruling.name, ruling.same_as)]
+                record.fields = [*record.fields, StatedField(*GROUPS[group], ruling.name, ruling.same_as)]
     record.entities = Entities(**groups, dates=record.entities.dates)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import structs
-from sqlalchemy import ColumnElement, func, select, true
+from sqlalchemy import ColumnElement, case, func, select, true
 
 from dewdrop.metadata.authorities import name_key
 from dewdrop.store.catalogue import UNPUBLISHED_NUMBERS
@@ -36,7 +36,13 @@ class Name(NamedTuple):
     """The highest in any record."""
     example: int
     """The number of a record that has it."""
+    stated: int
+    """How many of the records have it in a field of the site's. The others only suggest it."""
     ruling: Ruling
+
+    @property
+    def is_suggested(self) -> bool:
+        return self.stated < self.records
 
 
 class Names:
@@ -59,7 +65,10 @@ class Names:
         page = keys.add_columns(func.count().over()).order_by(func.count().desc(), use.key).offset(offset).limit(limit)
         listed, names = self._db.figures(page), list[Name]()
         total = listed[0][1] if listed else self._db.value(select(func.count()).select_from(keys.subquery()))
-        columns = func.max(use.name), func.max(use.group), func.count(), func.max(use.confidence), func.min(use.number)
+        # It is shown as it is suggested, since that is what awaits a decision.
+        shown = [func.coalesce(func.max(case((~use.is_stated, one))), func.max(one)) for one in (use.name, use.group)]
+        stated = func.count(case((use.is_stated, 1)))
+        columns = *shown, func.count(), func.max(use.confidence), func.min(use.number), stated
         for start in range(0, len(listed), _BATCH):
             some = [row.key for row in listed[start : start + _BATCH]]
             details = {

@@ -5,6 +5,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from dewdrop.errors import UsageError
 from dewdrop.jobs.analysis.duplicates import differences
 from dewdrop.jobs.summary import counted
+from dewdrop.model import digest
 from dewdrop.plan.model import Plan
 from dewdrop.store.curation import Curation
 from dewdrop.web.context import Answer, collection, page_number, who, workspace
@@ -13,6 +14,7 @@ from dewdrop.web.records import PAGE_SIZE, SearchRequest
 from dewdrop.web.wording import SAVED
 
 GROUPS_A_PAGE, MEMBERS_SHOWN = 10, 20
+TITLES_SHOWN = 10
 
 routes = Blueprint("curation", __name__)
 
@@ -41,6 +43,10 @@ def withhold() -> Answer:
     if not numbers:
         flash("Tick the records that you want to withhold. Nothing was changed.")
         return redirect(query.url(), 303)
+    # The search may find other records by the time of the answer, and then the question is put again.
+    if "all" in request.form and request.form.get("confirmed") != (found := digest(repr(sorted(numbers)))):
+        first = workspace().catalogue.some(numbers[:TITLES_SHOWN])
+        return render_template("withhold.html", query=query, total=len(numbers), first=first, found=found)
     flash(f"Withheld {counted(_curation().amend(numbers, withheld=True), 'record')}. {SAVED.partition(' ')[2]}")
     return redirect(url_for("curation.corrections"), 303)
 

@@ -1,14 +1,11 @@
 """The fields report, where a curator maps the site's labels, and the upload of a corrected spreadsheet."""
 
-import re
-
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 
 from dewdrop.errors import UsageError
 from dewdrop.export.aggregators import readiness
 from dewdrop.export.fields_report import fields_report
 from dewdrop.jobs.correct import read_revision
-from dewdrop.jobs.processes import FOLDER
 from dewdrop.jobs.summary import counted
 from dewdrop.metadata.fields import BY_TERM
 from dewdrop.metadata.label_map import term_named
@@ -19,8 +16,9 @@ from dewdrop.model import digest
 from dewdrop.plan.model import Plan
 from dewdrop.web.context import Answer, collection, who, workspace
 from dewdrop.web.lessons import keep_lesson, update_records
+from dewdrop.web.waiting_files import WaitingFiles
 
-CHANGES_SHOWN = 500
+CELLS_SHOWN = 500
 routes = Blueprint("fields", __name__)
 
 
@@ -73,26 +71,26 @@ def map_labels() -> Answer:
 
 @routes.route("/spreadsheet", methods=["GET", "POST"])
 def spreadsheet() -> Answer:
-    """The file waits in the workspace between showing its changes and making them."""
+    """It shows a file's changes and conflicts, and makes the changes when the same ones are confirmed."""
     if request.method == "GET":
         return render_template("spreadsheet.html")
-    upload, ticket = request.files.get("sheet"), request.form.get("ticket", "")
-    data = upload.read() if upload else b""
-    waiting = workspace().folder / FOLDER / "spreadsheet.csv"
+    upload, waiting = request.files.get("sheet"), WaitingFiles(workspace().folder)
+    key, _, seen = request.form.get("ticket", "").partition("_")
     try:
-        if re.fullmatch(r"\w+", ticket):
-            if not waiting.is_file() or digest(data := waiting.read_bytes()) != ticket:
-                raise UsageError("That file has been dealt with, or replaced by another. Choose it again.")
-        elif not data:
-            raise UsageError("Choose a CSV file that is not empty.")
-        revision = read_revision(workspace(), data, (upload.filename if upload else "") or "The file")
+        if not (data := waiting.read(key) if key else upload.read() if upload else b""):
+            raise UsageError("Choose a CSV or XLSX file that is not empty.")
+        revision = read_revision(workspace(), data, (upload.filename if upload else "") or "The file", who())
     except UsageError as error:
         return render_template("spreadsheet.html", error=str(error)), 400
-    if not ticket:
-        waiting.parent.mkdir(exist_ok=True)
-        waiting.write_bytes(data)
-        return render_template("spreadsheet.html", revision=revision, ticket=digest(data), shown=CHANGES_SHOWN)
+    found = digest(repr((revision.changes, revision.conflicts, revision.outdated)))
+    if seen != found:
+        values = {"ticket": f"{key or waiting.keep(data)}_{found}", "shown": CELLS_SHOWN, "is_again": bool(key)}
+        return render_template("spreadsheet.html", revision=revision, **values), 409 if key else 200
+    revision.take(request.form.getlist("take"))
+    revision.take([cell.name for cell in revision.conflicts if "take-all" in request.form])
     revision.apply(workspace(), who())
-    waiting.unlink(missing_ok=True)
-    flash(f"Changed {counted(len(revision.changes), 'value')} in {counted(len(revision.corrections), 'record')}.")
+    waiting.remove(key)
+    flash(f"Changed {revision.size}." if revision.changes else "Nothing was changed.")
+    if revision.conflicts:
+        flash(f"Kept the present value in {counted(len(revision.conflicts), 'conflict')}.")
     return redirect(url_for("curation.corrections"), 303)

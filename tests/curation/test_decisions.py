@@ -74,7 +74,11 @@ def test_all_that_a_search_finds_can_be_withheld_under_the_curators_name(workspa
     client = visitor(workspace, host="0.0.0.0")
     client.sign_in("keeper")
     assert "2 records" in client.words("/search?q=funera*")
-    client.send("/withhold", q="funera*", all="")
+    asked = LexborHTMLParser(client.send("/withhold", q="funera*", all="").text)
+    assert (asked.css_first("h1").text(), public(workspace)) == ("Withhold 2 records?", [1, 2, 3])
+    answer = {one.attributes["name"]: one.attributes["value"] for one in asked.css("main form input")}
+    assert "Withhold 1 record?" in client.send("/withhold", **answer | {"q": "wedding"}, all="").text
+    client.send("/withhold", **answer, all="")
     assert public(workspace) == [3]
     assert [(one.who, one.what, one.numbers) for one in Curation(workspace).log.latest(0, 9)] == [
         ("keeper", "Withheld", [1, 2])

@@ -47,6 +47,23 @@ def test_a_name_is_merged_retyped_or_rejected_for_all_records_and_undone(any_wor
     assert [record.entities.places for record in workspace.catalogue.published()] == [["Leeds"], ["Leeds"]]
 
 
+def test_a_stated_name_is_respelled_and_what_would_do_nothing_is_refused(workspace):
+    fill(workspace)
+    client = visitor(workspace)
+    client.send("/names?show=all", name="Lee, Jo", action="accept", **{"as": "Lee, Joanna"})
+    client.send("/names?show=all", name="Watermill", action="accept", **{"as": "Watermills"})
+    assert "as “Watermills”, in 2 records" in client.words("/names")
+    for record in workspace.catalogue.published():
+        assert (record.values("creator", "subject"), record.same_as) == (
+            ["Lee, Joanna", "Watermills"],
+            {"Lee, Joanna": VIAF},
+        )
+    assert Search(workspace.db, workspace.catalogue).numbers("", [("creator", "Lee, Joanna")]) == [1, 2]
+    assert "can only be respelled" in client.send("/names", name="Lee, Jo", action="reject").text
+    client.send("/names", name="Lee, Jo", action="clear")
+    assert workspace.catalogue.some([1])[0].values("creator") == ["Lee, Jo"]
+
+
 def test_sure_links_are_published_and_doubtful_ones_wait(workspace):
     def links():
         export(workspace, ExportOptions(format=["rdf", "jsonld", "rdfa"]))

@@ -153,7 +153,8 @@ def test_corrections_are_shown_and_outlast_a_recrawl(valley, copy, tmp_path):
         (b"number,title\n1,A\n1,B", "second row"),
         (b"number,url\n1,http://elsewhere.test/", "another address"),
         (b"number,kind\n1,photo", "item, page or file"),
-        (b"PK\3\4", "is a workbook"),
+        (b"PK\3\4", "cannot be read as an XLSX workbook"),
+        (b"number,title\n1,#NAME?", "a formula that failed"),
     ],
 )
 def test_a_faulty_spreadsheet_is_refused_with_its_cause(copy, data, cause):

@@ -4,7 +4,7 @@ from dewdrop.extract.reader import read
 from dewdrop.metadata.edtf import edtf
 from dewdrop.metadata.stated import fields_of_metadata, stated_fields
 from dewdrop.model import Meta, Page, StatedField
-from dewdrop.options.spreadsheets import is_retyped
+from dewdrop.options.retyping import is_retyped
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,27 @@ def test_embedded_metadata_gives_a_creator(markup):
         ("1920-05-03", "03/05/1820", False),
         ("1920-05-03", "04/05/1920", False),
         ("1920", "1921", False),
+        ("1987.1", "1987.100", False),
+        ("1987.100", "1987.1", True),
+        ("1987.1", "1987,1", True),
+        ("7", "007", False),
+        ("1,200", "1200", True),
+        ("1.200,50", "1200,5", True),
+        ("1200", "1,200", False),
+        ("1.5", "15", False),
+        ("12E3", "1.20E+04", True),
+        ("12345678901234567", "12345678901234500", True),
+        ("9780140449136", "9780140449137", False),
+        ("50%", "50.00%", True),
+        ("10:30", "10:30:00 AM", True),
+        ("10:30", "10:30:00 PM", False),
+        ("1920-05-03T14:00", "1920-05-03 14:00:00", True),
+        ("1920-05-03", "7429", True),
+        ("1920-05-03", "7430", False),
+        ("1850-05-03", "-18138", True),
+        ("May 1920", "1920-05-01", True),
+        ("May 1920", "1920-05-17", False),
+        ("May 1905", "1950", False),
     ],
 )
 def test_what_a_spreadsheet_rewrites_is_told_from_an_edit(written, saved, is_same):

@@ -59,7 +59,8 @@ def command(
             click.echo(f"Concepts: {len(concepts):,}. Matches that await review (--show doubtful): {doubtful:,}.")
         for action, name in actions.items():
             if name:
-                decide_name(opened, name, action.replace("_", "-"), spelling, group or "")
+                done = decide_name(opened, name, action.replace("_", "-"), spelling, group or "")
+                click.echo(printable(done), err=True)
         if vocabulary or any(actions.values()):
             click.echo("Run `dewdrop export` to change the published files.", err=True)
             return

@@ -35,6 +35,13 @@ def upgrade() -> None:
         sa.Column("why", sa.Text, nullable=False),
         sa.Column("findings", sa.LargeBinary, nullable=False),
     )
+    op.create_table(
+        "exported_rows",
+        sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("version", sa.Text, primary_key=True),
+        sa.Column("at", sa.DateTime, nullable=False),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
     op.execute("update notes set topic = 'plan', name = 'settings' where topic = 'workspace' and name = 'item_rules'")
     op.add_column("decisions", sa.Column("lesson", sa.JSON))
     # The index numbers its facets, and there is one more. It is made again on first use.
