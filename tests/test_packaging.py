@@ -1,11 +1,13 @@
 """Installing Dewdrop: the declared versions, the start-up script, and running from a zip file."""
 
 import gzip
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
-from importlib.metadata import distributions
+from importlib.metadata import distributions, packages_distributions
+from itertools import chain
 
 import pytest
 from packaging.requirements import Requirement
@@ -43,6 +45,19 @@ def test_each_lower_bound_is_the_pinned_version(pins):
     }
     assert bounds - {(pin.name, exact.version) for pin in pins for exact in pin.specifier} == set()
     assert {canonicalize_name(Requirement(text).name) for text in project["dependencies"]} <= dict(bounds).keys()
+
+
+def test_every_import_is_declared():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    extras = [group for name, group in project["optional-dependencies"].items() if name not in ("test", "benchmarks")]
+    declared = {canonicalize_name(Requirement(text).name) for text in chain(project["dependencies"], *extras)}
+    sources = "\n".join(path.read_text() for path in (CHECKOUT / "dewdrop").rglob("*.py"))
+    imported = {a or b for a, b in re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+))", sources, re.MULTILINE)}
+    # `compression` is Python 3.14's, and `rattler` is borrowed only while language data is fetched.
+    imported -= {*sys.stdlib_module_names, "compression", "dewdrop", "rattler"}
+    providers = packages_distributions()
+    undeclared = [name for name in imported if declared.isdisjoint(map(canonicalize_name, providers.get(name, [name])))]
+    assert undeclared == []
 
 
 def test_the_pinned_versions_accept_debians_python(pins):

@@ -37,5 +37,5 @@ class _Policy:
 class OutdatedHttps(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        # No setting takes a policy any more. tests/crawl/test_scrapy.py guards this private name.
+        # No setting takes a policy any more. tests/crawl/test_private_names.py guards this private name.
         self._contextFactory: Any = _Policy()

@@ -96,7 +96,7 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         chromium.scripts, chromium.idle_waits, chromium.spare = {}, Counter(), []
         chromium.config.launch_options = {"executable_path": program, "args": _FLAGS, "handle_sigint": False}
         chromium.config.navigation_timeout_ms = timeout * 1000
-        # It launches itself only on a signal that was sent long ago. tests/crawl/test_scrapy.py guards this name.
+        # It launches itself only on a signal that was sent long ago. tests/crawl/test_private_names.py guards this.
         await chromium._launch()
         return chromium
 

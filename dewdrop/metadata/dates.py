@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
+from dewdrop.metadata.months import month_numbers
+
 _ORDINALS = """
     first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth
     sixteenth seventeenth eighteenth nineteenth twentieth twenty-first
@@ -32,23 +33,8 @@ _DATING = re.compile(r"\b(?:in|since|until|circa|dated|during|born|died|©)\s$",
 
 
 @cache
-def _month_numbers(language: str) -> dict[str, int]:
-    from dateparser.languages.loader import default_loader
-
-    numbers: dict[str, int] = {}
-    for code in ("en", language):
-        try:
-            names = default_loader.get_locale(code).info
-        except ValueError:
-            continue
-        for number, month in enumerate(_MONTH_NAMES.split(), 1):
-            numbers |= {name.casefold(): number for name in names[month] if name.isalpha() and len(name) > 2}
-    return numbers
-
-
-@cache
 def _pattern(language: str) -> re.Pattern[str]:
-    month = "|".join(sorted(map(re.escape, _month_numbers(language)), key=len, reverse=True))
+    month = "|".join(sorted(map(re.escape, month_numbers(language)), key=len, reverse=True))
     forms = [
         rf"(?:(?P<d1>{_DAY}){_TH}{_OF}[ -])?(?P<m1>{month})\.?,?{_OF}[ -](?P<y1>{_YEAR})",
         rf"(?P<m2>{month})\.? (?P<d2>{_DAY}){_TH},? (?P<y2>{_YEAR})",
@@ -75,7 +61,7 @@ def _calendar(year: str, month: int, day: str | None) -> str:
 def _iso(match: re.Match[str], language: str) -> str:
     """Empty if the wording has no single meaning."""
     if name := match["m1"] or match["m2"]:
-        month = _month_numbers(language.partition("-")[0]).get(name.casefold(), 0)
+        month = month_numbers(language.partition("-")[0]).get(name.casefold(), 0)
         return _calendar(match["y1"] or match["y2"], month, match["d1"] or match["d2"])
     if year := match["y3"] or match["y5"]:
         number = match["m3"] or match["m5"]

@@ -2,14 +2,11 @@
 
 import ast
 import csv
-import inspect
 import json
 import os
 from collections import Counter
 
 import pytest
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from tests.support.commands import CHECKOUT, printed_records, reasons, records
 from tests.support.forking import run_forked
@@ -182,11 +179,6 @@ def test_a_spider_middleware_may_add_and_filter_requests(crawl, site, tmp_path):
 def test_a_pipeline_may_change_and_drop_records(crawl, site, tmp_path):
     assert crawl("ITEM_PIPELINES", "Edits") == {"HOME", "THE BRIDGE", "=1+1"}
     assert reasons(tmp_path / "w")[site.url + "mill"] == "dropped"
-
-
-def test_the_private_names_in_use_still_exist():
-    assert inspect.iscoroutinefunction(ScrapyPlaywrightDownloadHandler._launch)
-    assert "contextFactory=self._contextFactory" in inspect.getsource(HTTP11DownloadHandler)
 
 
 def test_no_two_classes_share_a_name():
