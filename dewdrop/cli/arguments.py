@@ -8,7 +8,7 @@ import click
 from pydantic.fields import FieldInfo
 
 from dewdrop.errors import UsageError
-from dewdrop.options.base import Options, choices, flag, metavar
+from dewdrop.options.base import Lasts, Options, choices, flag, lasts, metavar
 
 if TYPE_CHECKING:
     from dewdrop.store.workspace import Workspace
@@ -19,8 +19,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 def _option(name: str, field: FieldInfo) -> Callable[[F], F]:
     """The flag for one option. Click only collects its text; `Options.parse` checks it, as for every front end."""
     text, default = field.description or "", field.default
+    if owner := lasts(field):
+        text += " Remembered." if owner == Lasts.COLLECTION else " Remembered for a site."
     if field.annotation is bool:
-        names = f"{flag(name)}/{flag('no_' + name)}" if default else flag(name)
+        names = f"{flag(name)}/{flag('no_' + name)}" if default or owner else flag(name)
         return click.option(names, name, is_flag=True, default=None, help=text + (" [default: yes]" if default else ""))
     is_list = get_origin(field.annotation) in (list, dict)
     if not field.is_required() and default not in (None, "", [], {}):

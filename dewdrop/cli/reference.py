@@ -11,6 +11,7 @@ INTRODUCTION = """# Command reference
 
 This page is made from the commands' help, by `python -m dewdrop.cli.reference > docs/reference.md`.
 An option is also a spider argument (`-a max_pages=50`) and a line of a [profile](crawling.md#profiles).
+One that is remembered is a [setting](crawling.md#settings).
 """
 SHARED_BY = 3  # An option of so many commands is described once, at the top.
 

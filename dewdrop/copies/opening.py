@@ -64,7 +64,7 @@ def _start(copy: SiteCopy, workspace: Workspace, options: SiteOptions) -> str:
 
 
 def open_copy(workspace: Workspace, options: SiteOptions, progress: Progress) -> tuple[SiteCopy, SiteOptions]:
-    """Also the options as they hold for a copy, with its start page as their address."""
+    """Also the options, with the copy's start page as their address."""
     copies = _copies(workspace, options)
     copy = SiteCopy(open_index(copies, workspace.folder / FOLDER, progress), copies.keys())
     url = _start(copy, workspace, options)
@@ -72,7 +72,10 @@ def open_copy(workspace: Workspace, options: SiteOptions, progress: Progress) ->
     for name in copy.index.damaged:
         logger.warning("%s is damaged. What can be read of it is used.", name)
     logger.info("Reading %s from %s, without the network.", url or "the collection", ", ".join(map(str, copies)))
+    return copy, options.model_copy(update={"url": url, "workspace": str(options.folder())})
+
+
+def for_a_copy(options: SiteOptions) -> SiteOptions:
     # A copy has an end, so it needs no limit to keep a crawl from running on.
     depth = MAX_DEPTH if options.depth == DEFAULT_DEPTH else options.depth
-    fixed = {"url": url, "workspace": str(options.folder()), "delay": 0, "private_addresses": "allow", "depth": depth}
-    return copy, options.model_copy(update=fixed)
+    return options.model_copy(update={"delay": 0, "private_addresses": "allow", "depth": depth})

@@ -15,6 +15,7 @@ from dewdrop.crawl.result import FetchResult
 from dewdrop.errors import DewdropError, UsageError
 from dewdrop.jobs.report import write_report
 from dewdrop.jobs.running import running
+from dewdrop.jobs.settings import collection_settings, in_common, site_settings
 from dewdrop.jobs.survey.hashes import rehash
 from dewdrop.jobs.survey.rules import remember_rules
 from dewdrop.model import Progress, no_progress
@@ -22,6 +23,7 @@ from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.options.spider import SiteOptions, SpiderOptions
 from dewdrop.store.state import COPIES
 from dewdrop.store.workspace import Workspace
+from dewdrop.urls import Scope, typed_address
 from dewdrop.workers import Workers, cores
 
 if TYPE_CHECKING:
@@ -40,7 +42,9 @@ class CrawlContext:
         self, name: str, options: SpiderOptions, publish: bool, progress: Progress = no_progress, shared: bool = False
     ) -> None:
         self.name, self.publish = name, publish
-        self.options: Any = options
+        self.given: Any = options
+        """The options as they were typed."""
+        self._by_site: dict[str, SiteOptions] = {}
         self.side_by_side, self.analyses = 1, True
         self.start_urls: list[str] = []
         self.error: BaseException | None = None
@@ -59,8 +63,11 @@ class CrawlContext:
             self.job = held.enter_context(running(workspace, name, progress, shared))
             remember_rules(workspace, options.part(AnalysisOptions))
             rehash(workspace)
-            if isinstance(options, SiteOptions):
-                self._open_copy(options, held)
+            self.options: Any = held.enter_context(collection_settings(workspace, options))
+            """With the lasting settings."""
+            if isinstance(self.options, SiteOptions):
+                self._open_copy(self.options, held)
+                self._settle_sites(self.options, held)
             self._held = held.pop_all()
 
     def _open_copy(self, options: SiteOptions, held: ExitStack) -> None:
@@ -71,6 +78,22 @@ class CrawlContext:
             held.callback(self.copy.index.close)
         elif options.site:
             raise UsageError("--site is for a copy. Leave it out to crawl a live site.")
+
+    def _settle_sites(self, options: SiteOptions, held: ExitStack) -> None:
+        """The job is for the site that was named, or else for each that the workspace has crawled."""
+        crawled = (crawl.url for crawl in self.workspace.crawls.all() if crawl.name.startswith("site:"))
+        for url in [typed_address(options.url)] if options.url else crawled:
+            settled = held.enter_context(site_settings(self.workspace, site := str(Scope.of(url)), options))
+            if self.copy:
+                from dewdrop.copies.opening import for_a_copy
+
+                settled = for_a_copy(settled)
+            self._by_site[site] = settled
+        if self._by_site:
+            self.options = in_common(options, list(self._by_site.values()))
+
+    def options_for(self, site: str) -> Any:
+        return self._by_site.get(site, self.options)
 
     @cached_property
     def workers(self) -> Workers:

@@ -2,19 +2,22 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import chain, islice
 
 from dewdrop.escaping import cell, web_address
+from dewdrop.export.changes import CHANGES_FILE, Difference, differences
 from dewdrop.export.fields_report import FieldsReport, fields_report
 from dewdrop.export.report_plot import Plot
 from dewdrop.export.writer import render, resource
-from dewdrop.model import FoundBy, Reason, Record, now
+from dewdrop.model import FoundBy, Reason, now
 from dewdrop.store.completeness import Completeness, completeness
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Changes, Figures
+from dewdrop.store.file_changes import FileChanges
 from dewdrop.store.findings import Copy, CrawlFindings, Noted, SharedTitles
 from dewdrop.store.item_files import ItemFiles, item_files, lacking_items
 from dewdrop.store.searches import FormReport, Searches
@@ -72,8 +75,8 @@ class Report:
     ways: list[Way]
     linked: int
     changes: Changes | None
-    changed: dict[str, list[Record]]
-    """The first of the records that the latest refresh found new, changed and gone."""
+    file_changes: Changes | None
+    differences: list[Difference]
     plot: Plot
     forms: list[FormReport]
     broken: ReportGroup
@@ -127,7 +130,8 @@ def gather(workspace: Workspace) -> Report:
         ways=[Way(label, by_source[way], way in HIDDEN) for way, label in WAYS.items() if way in by_source],
         linked=by_source.get(FoundBy.LINK, 0),
         changes=figures.changes(),
-        changed={way.title(): workspace.catalogue.some(numbers) for way, numbers in figures.changed(SHOWN).items()},
+        file_changes=FileChanges(workspace).counts(),
+        differences=list(differences(workspace, SHOWN)),
         plot=Plot.of(findings.curve(PLOT_POINTS)),
         forms=Searches(workspace.db).reports(),
         broken=groups.pop(Reason.BROKEN, ReportGroup(Reason.BROKEN, 0, [])),
@@ -146,7 +150,7 @@ def body(
     report: Report, reword: Callable[[str], str] = str, form_button: Callable[[FormReport], str] | None = None
 ) -> str:
     """The report's sections, for any page that has `stylesheet()`. The browser has buttons in place of flags."""
-    values = {"shown": SHOWN, "skipped_file": SKIPPED_FILE, "web_address": web_address}
+    values = {"shown": SHOWN, "skipped_file": SKIPPED_FILE, "changes_file": CHANGES_FILE, "web_address": web_address}
     return render("report-body.html", report=report, reword=reword, form_button=form_button, **values).decode()
 
 
@@ -154,12 +158,12 @@ def stylesheet() -> str:
     return resource("report.css")
 
 
-def page(report: Report) -> bytes:
+def page(report: Report, reword: Callable[[str], str] = str) -> bytes:
     """A whole page that loads nothing else."""
-    return render("report.html", subject=report.subject, body=body(report), stylesheet=stylesheet())
+    return render("report.html", subject=report.subject, body=body(report, reword), stylesheet=stylesheet())
 
 
-def skipped_table(workspace: Workspace) -> Iterator[bytes]:
+def skipped_table(workspace: Workspace, reword: Callable[[str], str] = str) -> Iterator[bytes]:
     """CSV with a line for each address that gave no record, duplicate, flawed record and file that an item lacks."""
     findings = CrawlFindings(workspace.db)
     rows = chain(
@@ -173,6 +177,17 @@ def skipped_table(workspace: Workspace) -> Iterator[bytes]:
             for x in item.faults
         ),
     )
+    reword = lru_cache(reword)
+    return _table((*row[:3], reword(row[3]), reword(row[4]), row[5]) for row in rows)
+
+
+def changes_table(workspace: Workspace) -> Iterator[bytes]:
+    """CSV with a line for each record and file that the latest refresh found new, changed or gone."""
+    rows = ((x.url, x.kind, x.outcome, str(x.number or ""), x.title) for x in differences(workspace))
+    return _table(chain([("address", "kind", "outcome", "number", "title")], rows))
+
+
+def _table(rows: Iterator[Sequence[str]]) -> Iterator[bytes]:
     # Spreadsheets need the byte order mark to read UTF-8.
     yield "\ufeff".encode()
     while batch := list(islice(rows, CSV_BATCH)):

@@ -1,6 +1,5 @@
 """Starting, watching and stopping Dewdrop in processes that outlive whoever started them."""
 
-import json
 import os
 import subprocess
 import sys
@@ -41,14 +40,6 @@ def flags(values: Mapping[str, Any]) -> list[str]:
         elif value is not None:
             arguments += [f"{flag(name)}={item}" for item in (value if isinstance(value, list) else [value])]
     return arguments
-
-
-def profile(workspace: Path, values: Mapping[str, Any]) -> Path:
-    """Write switches, numbers and choices for --profile, which can turn off a switch that no flag can."""
-    path = workspace / FOLDER / "profile.toml"
-    path.parent.mkdir(exist_ok=True)
-    path.write_text("".join(f"{name} = {json.dumps(value)}\n" for name, value in values.items()), encoding="utf-8")
-    return path
 
 
 def last_lines(path: Path) -> list[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dewdrop.errors import DewdropError
 from dewdrop.export import report
+from dewdrop.export.changes import CHANGES_FILE
 from dewdrop.store.workspace import Workspace
 
 REPORT_FILE = "report.html"
@@ -23,7 +24,10 @@ def _replace(path: Path, chunks: Iterable[bytes]) -> None:
 
 
 def write_report(workspace: Workspace) -> Path:
-    """Write report.html, and beside it the whole list of what was skipped. The caller holds the lock."""
+    """Write report.html, and beside it the whole lists of what was skipped and changed. The caller holds the lock."""
     _replace(workspace.folder / report.SKIPPED_FILE, report.skipped_table(workspace))
-    _replace(workspace.folder / REPORT_FILE, [report.page(report.gather(workspace))])
+    gathered = report.gather(workspace)
+    if gathered.changes:
+        _replace(workspace.folder / CHANGES_FILE, report.changes_table(workspace))
+    _replace(workspace.folder / REPORT_FILE, [report.page(gathered)])
     return workspace.folder / REPORT_FILE

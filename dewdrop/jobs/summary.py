@@ -1,19 +1,24 @@
 """A summary of a workspace, for the end of a job and for `dewdrop status`."""
 
 import shlex
+from typing import Any
 
 from msgspec import Struct
 
 from dewdrop.escaping import in_bytes
+from dewdrop.export.changes import CHANGES_FILE, Difference, differences
 from dewdrop.jobs.questions import Question, questions
+from dewdrop.jobs.settings import as_flags, unusual
 from dewdrop.model import Doubt, Evidence, FoundBy, Gap, Reason, RequestState
 from dewdrop.store.completeness import completeness
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.figures import Changes, Figures
+from dewdrop.store.file_changes import FileChanges
 from dewdrop.store.findings import CrawlFindings
 from dewdrop.store.item_files import ItemFiles, item_files
 from dewdrop.store.jobs import Job
 from dewdrop.store.searches import FormReport, Searches
+from dewdrop.store.settings import COLLECTION
 from dewdrop.store.workspace import Workspace
 
 FORMS_SHOWN, EXAMPLE_CHARACTERS = 8, 100  # So that the summary fits a terminal. The report has the rest.
@@ -55,6 +60,11 @@ class Summary(Struct):
     withheld: int
     unanalysed: int
     changes: Changes | None
+    file_changes: Changes | None
+    differences: list[Difference]
+    """The first records and files that the latest refresh found new, changed and gone."""
+    settings: dict[str, dict[str, Any]]
+    """The collection's and each site's, where they differ from the defaults."""
     completeness: str
     """complete, incomplete or unknown."""
     gaps: list[Gap]
@@ -109,7 +119,10 @@ def summarise(workspace: Workspace) -> Summary:
         duplicates=figures.duplicates(),
         withheld=figures.withheld(),
         unanalysed=figures.unanalysed(),
-        changes=figures.changes(),
+        changes=(changes := figures.changes()),
+        file_changes=FileChanges(workspace).counts(),
+        differences=list(differences(workspace, ITEMS_SHOWN)) if changes else [],
+        settings={owner: unusual(workspace.settings.of(owner)) for owner in workspace.settings.owners()},
         requests=figures.requests(),
         done=states[RequestState.DONE],
         queued=states[RequestState.QUEUED] + states[RequestState.LEASED],
@@ -139,8 +152,7 @@ def describe(summary: Summary) -> str:
         lines.append(f"Addresses: {summary.done:,} done, {summary.queued:,} queued, {summary.failed:,} failed.")
     if summary.duplicates or summary.withheld:
         lines.append(f"Left out: {counted(summary.duplicates, 'duplicate')}, {summary.withheld:,} withheld.")
-    if changes := summary.changes:
-        lines.append(f"At the last refresh: {changes.new:,} new, {changes.changed:,} changed, {changes.gone:,} gone.")
+    lines += _changes(summary)
     if summary.forms:
         lines += ["", "Forms:", *(f"  {form}" for form in summary.forms[:FORMS_SHOWN])]
         if more := summary.forms[FORMS_SHOWN:]:
@@ -167,9 +179,28 @@ def describe(summary: Summary) -> str:
     for question in summary.questions:
         lines += [f"{question.text} See {question.url[:EXAMPLE_CHARACTERS]}", f"{'':10}If so: {question.command}"]
     lines += ["", f"Workspace: {summary.workspace}", *(f"Files: {folder}" for folder in summary.exports)]
+    for owner, values in summary.settings.items():
+        lines += (
+            [f"Settings of {'the ' + owner if owner == COLLECTION else owner}: {as_flags(values)}"] if values else []
+        )
     if summary.report:
         lines.append(f"Report: {summary.report}")
     return "\n".join([*lines, f"Next: {advice(summary)}"])
+
+
+def _changes(summary: Summary) -> list[str]:
+    lines, unlisted = [], -len(summary.differences)
+    for kind, heading, counts in (
+        ("record", "At the last refresh", summary.changes),
+        ("file", "Files at the last refresh", summary.file_changes),
+    ):
+        if counts:
+            unlisted += counts.new + counts.changed + counts.gone
+            lines.append(f"{heading}: {counts}.")
+        for one in (one for one in summary.differences if one.kind == kind):
+            title = f"{one.title[:EXAMPLE_CHARACTERS]}  " if one.title else ""
+            lines.append(f"  {one.outcome:<8} {title}{one.url[:EXAMPLE_CHARACTERS]}")
+    return [*lines, f"  {CHANGES_FILE} lists the rest."] if unlisted > 0 and summary.differences else lines
 
 
 def _item_files(found: ItemFiles) -> list[str]:

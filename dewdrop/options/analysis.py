@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from dewdrop.options.base import Options
+from dewdrop.options.base import OfCollection, Options
 
 
 def _percentage(value: Any) -> Any:
@@ -17,7 +17,7 @@ Recogniser = Literal["fast", "accurate"]
 
 
 class DuplicateOptions(Options):
-    similarity: Similarity = Field(
+    similarity: OfCollection[Similarity] = Field(
         90,
         description="Pages that are more alike than this percentage are duplicates.",
         json_schema_extra={"metavar": "PERCENT"},
@@ -43,12 +43,18 @@ class AnalysisOptions(DuplicateOptions, PlanOptions):
         description="A CSV file of label,term that adds to or overrules the built-in labels. Remembered.",
         json_schema_extra={"metavar": "FILE"},
     )
-    remove_duplicates: bool = Field(False, description="Leave out pages that are nearly the same as another.")
-    friendly_urls: bool = Field(True, description="Give each record an address made of its title.")
-    friendly_titles: bool = Field(True, description="Tell records with one title apart by creator, date or place.")
-    synonyms: bool = Field(True, description="Add synonyms of each record's keywords.")
-    read_pictures: bool = Field(False, description="Read the text in items' saved pictures with OCR, for searching.")
-    entities: Recogniser = Field(
+    remove_duplicates: OfCollection[bool] = Field(
+        False, description="Leave out pages that are nearly the same as another."
+    )
+    friendly_urls: OfCollection[bool] = Field(True, description="Give each record an address made of its title.")
+    friendly_titles: OfCollection[bool] = Field(
+        True, description="Tell records with one title apart by creator, date or place."
+    )
+    synonyms: OfCollection[bool] = Field(True, description="Add synonyms of each record's keywords.")
+    read_pictures: OfCollection[bool] = Field(
+        False, description="Read the text in items' saved pictures with OCR, for searching."
+    )
+    entities: OfCollection[Recogniser] = Field(
         "fast", description='How English names are found. "accurate" is far slower, and needs the extra of that name.'
     )
     analysers: int = Field(

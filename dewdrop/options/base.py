@@ -3,6 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Collection, Mapping
+from enum import Enum, auto
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, cast, get_args, get_origin
 
@@ -14,6 +15,21 @@ from dewdrop.errors import UsageError
 MAX_FILE_BYTES = 50_000_000  # Far above any profile or list, so a larger file was named by mistake.
 
 Part = TypeVar("Part", bound="Options")
+T = TypeVar("T")
+
+
+class Lasts(Enum):
+    """Whose setting an option is. It then holds until it is changed; an option with no such mark is for one run."""
+
+    COLLECTION = auto()
+    SITE = auto()
+    CONSENT = auto()
+    """A site's, and never to pass to another site, even by being left in a form."""
+
+
+OfCollection = Annotated[T, Lasts.COLLECTION]
+OfSite = Annotated[T, Lasts.SITE]
+Consent = Annotated[T, Lasts.CONSENT]
 
 
 def _split_commas(value: Any) -> Any:
@@ -92,6 +108,19 @@ class Options(BaseModel):
     def given(self) -> dict[str, Any]:
         """The values that the user chose, as JSON."""
         return self.model_dump(mode="json", exclude_unset=True)
+
+    @classmethod
+    def lasting(cls, *kinds: Lasts) -> list[str]:
+        return [name for name, field in cls.model_fields.items() if lasts(field) in kinds]
+
+    def amend(self, settings: Mapping[str, Any], *kinds: Lasts) -> dict[str, Any]:
+        """Stored settings of these kinds, as the values that the user chose change them."""
+        names = self.lasting(*kinds)
+        return {name: value for name, value in {**settings, **self.given()}.items() if name in names}
+
+
+def lasts(field: FieldInfo) -> Lasts | None:
+    return next((mark for mark in field.metadata if isinstance(mark, Lasts)), None)
 
 
 def normal_name(name: str) -> str:

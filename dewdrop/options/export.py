@@ -1,12 +1,13 @@
 """Options that shape the published files."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
 from dewdrop.escaping import language_tag
-from dewdrop.options.base import CommaSeparated, Options
+from dewdrop.options.base import CommaSeparated, Lasts, OfCollection, Options
 from dewdrop.options.formats import FORMATS
 from dewdrop.urls import Scope, typed_address
 
@@ -17,27 +18,29 @@ else:
 
 
 class ExportOptions(Options):
-    format: Annotated[list[Format], CommaSeparated] = Field(["rdfa"], description="A format to write. Repeatable.")
-    base_url: str = Field(
+    format: OfCollection[Annotated[list[Format], CommaSeparated]] = Field(
+        ["rdfa"], description="A format to write. Repeatable."
+    )
+    base_url: OfCollection[str] = Field(
         "",
-        description="Where the records will be published, if not on the crawled site. Remembered.",
+        description="Where the records will be published, if not on the crawled site.",
         json_schema_extra={"metavar": "URL"},
     )
-    publisher: str = Field("", description="Who publishes the records. Remembered.")
-    rights: str = Field(
-        "", description="A rights statement, or a licence's address, for records that state none. Remembered."
+    publisher: OfCollection[str] = Field("", description="Who publishes the records.")
+    rights: OfCollection[str] = Field(
+        "", description="A rights statement, or a licence's address, for records that state none."
     )
-    admin_email: str = Field(
+    admin_email: OfCollection[str] = Field(
         "",
-        description="Whom OAI-PMH harvesters may write to. Remembered.",
+        description="Whom OAI-PMH harvesters may write to.",
         json_schema_extra={"metavar": "ADDRESS"},
     )
-    default_type: Literal["auto", "text", "image", "sound", "video", "3d"] = Field(
-        "auto", description="For aggregators, the type of an item that states none. auto: by its files. Remembered."
+    default_type: OfCollection[Literal["auto", "text", "image", "sound", "video", "3d"]] = Field(
+        "auto", description="For aggregators, the type of an item that states none. auto: by its files."
     )
-    edition_language: str = Field(
+    edition_language: OfCollection[str] = Field(
         "",
-        description="The language of the static website's own words, such as de. auto: the collection's. Remembered.",
+        description="The language of the static website's own words, such as de. auto: the collection's.",
         json_schema_extra={"metavar": "CODE"},
     )
     translation: str = Field(
@@ -45,7 +48,7 @@ class ExportOptions(Options):
         description="A gettext .po file that gives the static website's own words in a language. Remembered.",
         json_schema_extra={"metavar": "FILE"},
     )
-    smush: bool = Field(
+    smush: OfCollection[bool] = Field(
         False, description="In nquads, merge what owl:sameAs or an inverse functional property equates."
     )
     map: str = Field(
@@ -77,3 +80,8 @@ class ExportOptions(Options):
         if value and not re.fullmatch(r"[^\s@]+@[^\s@.]+(\.[^\s@.]+)+", value):
             raise ValueError("it should be an email address, such as library@example.org")
         return value
+
+    def amend(self, settings: Mapping[str, Any], *kinds: Lasts) -> dict[str, Any]:
+        """A translation's own language takes the place of one that was chosen before."""
+        replaced = "edition_language" if self.translation else ""
+        return super().amend({name: value for name, value in settings.items() if name != replaced}, *kinds)

@@ -1,13 +1,14 @@
 """Options for the crawl behind search forms."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from dewdrop.errors import UsageError
-from dewdrop.options.base import Options, Words, read_user_file
+from dewdrop.options.base import Consent, Lasts, OfSite, Options, Words, read_user_file
 from dewdrop.urls import site_of, typed_address
 
 DICTIONARIES = {"default": "default", "en": "en", "english": "en", "fr": "fr", "french": "fr"}
@@ -30,28 +31,30 @@ def read_word_list(path: str) -> list[str]:
 
 
 class FormOptions(Options):
-    forms: Literal["adaptive", "all", "top100", "off"] = Field("adaptive", description="How to query search forms.")
-    dictionary: str = Field(
+    forms: OfSite[Literal["adaptive", "all", "top100", "off"]] = Field(
+        "adaptive", description="How to query search forms."
+    )
+    dictionary: OfSite[str] = Field(
         "default",
         description="Words to search for: the site's own, English, French, or a file with one word a line.",
         json_schema_extra={"metavar": "default|en|fr|FILE"},
     )
     max_searches: int = Field(100_000, ge=1, description="The most results pages to ask of one form.")
-    submit_form: Words = Field(
+    submit_form: Consent[Words] = Field(
         [],
         description="Search a form that was left alone, by its id in the report.",
         json_schema_extra={"metavar": "ID"},
     )
-    skip_form: Words = Field(
+    skip_form: Consent[Words] = Field(
         [], description="Leave a form alone, by its id in the report.", json_schema_extra={"metavar": "ID"}
     )
 
-    allow_host: Words = Field(
+    allow_host: Consent[Words] = Field(
         [],
-        description="Also read the searches, items and files that the site keeps on this host. Repeatable. Remembered.",
+        description="Also read the searches, items and files that the site keeps on this host. Repeatable.",
         json_schema_extra={"metavar": "HOST[:PORT]"},
     )
-    accept_terms: bool = Field(False, description="Accept the site's terms where it asks a visitor to. Remembered.")
+    accept_terms: Consent[bool] = Field(False, description="Accept the site's terms where it asks a visitor to.")
 
     @field_validator("allow_host")
     @classmethod
@@ -84,3 +87,12 @@ class FormOptions(Options):
         if both := set(self.submit_form) & set(self.skip_form):
             raise ValueError(f"Form {min(both)} is given to both --submit-form and --skip-form")
         return self
+
+    def amend(self, settings: Mapping[str, Any], *kinds: Lasts) -> dict[str, Any]:
+        """Hosts and forms join those that were named before, and an empty value forgets them all."""
+        values = super().amend(settings, *kinds)
+        opposed = {"allow_host": [], "submit_form": self.skip_form, "skip_form": self.submit_form}
+        for name in opposed.keys() & values.keys():
+            if values[name]:
+                values[name] = sorted({*settings.get(name, ()), *values[name]}.difference(opposed[name]))
+        return values

@@ -1,14 +1,16 @@
 """All that a spider can be told, from the groups that make it up."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field, field_validator
 from slugify import slugify
 
 from dewdrop.errors import UsageError
 from dewdrop.options.analysis import AnalysisOptions
-from dewdrop.options.base import Options
+from dewdrop.options.base import Lasts, Options
 from dewdrop.options.copies import CopyOptions, named_copy
 from dewdrop.options.crawl import CrawlOptions
 from dewdrop.options.export import ExportOptions
@@ -44,6 +46,7 @@ class SiteOptions(CopyOptions, FileOptions, FormOptions, SpiderOptions):
         "",
         description="The site's address, or the path of a copy of it. It can be left out for a workspace that has one.",
     )
+    rescue: bool = Field(False, description="Save all the site's files, unless it is set to save only some.")
 
     @field_validator("url")
     @classmethod
@@ -51,6 +54,11 @@ class SiteOptions(CopyOptions, FileOptions, FormOptions, SpiderOptions):
         if value and not named_copy(value):
             typed_address(value)
         return value
+
+    def amend(self, settings: Mapping[str, Any], *kinds: Lasts) -> dict[str, Any]:
+        if self.rescue and settings.get("files", "none") == "none":
+            settings = {**settings, "files": "all"}
+        return super().amend(settings, *kinds)
 
     @property
     def copy_path(self) -> Path | None:

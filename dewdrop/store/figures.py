@@ -28,6 +28,9 @@ class Changes(Struct):
     changed: int
     gone: int
 
+    def __str__(self) -> str:
+        return f"{self.new:,} new, {self.changed:,} changed, {self.gone:,} gone"
+
 
 class Figures:
     def __init__(self, db: Database) -> None:
@@ -83,7 +86,7 @@ class Figures:
             return None
         return Changes(**{way: self._count(_LATEST, condition) for way, condition in _CHANGES.items()})
 
-    def changed(self, limit: int) -> dict[str, list[int]]:
+    def changed(self, limit: int | None) -> dict[str, list[int]]:
         """The numbers of the first records that are new, changed and gone."""
         # The sum keeps SQLite on the index of changes.
         first = (

@@ -1,4 +1,4 @@
-"""Small JSON values that must outlast a process: settings, and what a source has learnt."""
+"""Small JSON values that must outlast a process, such as what a source has learnt."""
 
 from typing import Any, Generic, TypeVar
 
@@ -11,7 +11,7 @@ from dewdrop.store.schema import state_values
 State = TypeVar("State", bound=msgspec.Struct)
 
 WORKSPACE = "workspace"
-"""The topic of `format`, `base_url`, `publisher`, `rights`, `site_keywords` and `analysis_options`.
+"""The topic of `format`, `base_url`, `publisher`, `rights` and `site_keywords`.
 
 A crawl's name is the topic of what it has learnt in its current generation.
 """

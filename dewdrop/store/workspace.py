@@ -22,6 +22,7 @@ from dewdrop.store.pages import Pages
 from dewdrop.store.plans import Plans
 from dewdrop.store.queue import Queue
 from dewdrop.store.records import Records
+from dewdrop.store.settings import LastingSettings
 from dewdrop.store.state import WORKSPACE, StateStore
 
 LOG_FILE = "dewdrop.log"
@@ -42,6 +43,7 @@ class Workspace:
             raise UsageError(f"{folder} is not a workspace. Give the folder that `dewdrop crawl` made, with -w.")
         self.db = Database(location.database_url(self.folder, database))
         self.state = StateStore(self.db)
+        self.settings = LastingSettings(self.folder, self.state)
         self.jobs = Jobs(self.db)
         self.crawls = Crawls(self.db)
         self.queue = Queue(self.db)

@@ -2,22 +2,23 @@
 
 import posixpath
 from dataclasses import dataclass
+from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, redirect, render_template, request, send_from_directory, url_for
 from slugify import slugify
 
 from dewdrop.errors import DewdropError
 from dewdrop.export import bundle
-from dewdrop.export.description import PUBLICATION
 from dewdrop.extract.media import named_type
 from dewdrop.jobs.duplicates_trial import DuplicatesTrial
-from dewdrop.jobs.processes import flags, profile
+from dewdrop.jobs.processes import flags
 from dewdrop.options.analysis import AnalysisOptions, DuplicateOptions
+from dewdrop.options.base import Lasts
 from dewdrop.options.export import ExportOptions
 from dewdrop.options.formats import FORMATS, PAGE_SUFFIXES
 from dewdrop.options.spider import SpiderOptions
 from dewdrop.store.curation import Curation
-from dewdrop.store.state import WORKSPACE
+from dewdrop.store.settings import COLLECTION
 from dewdrop.web.activity import activity_of
 from dewdrop.web.context import Answer, collection, page_number, workspace
 from dewdrop.web.forms import WebForm, offered
@@ -25,7 +26,6 @@ from dewdrop.web.wording import CHOICES, label
 
 MAIN = ("remove_duplicates", "friendly_urls", "friendly_titles", "format")
 MORE = offered(ExportOptions, AnalysisOptions, leave=(*MAIN, "dask"))
-LAST_CHOICES = ("browser", "formats")
 PAIRS_A_PAGE = 20
 
 VIEWABLE = ("site", *PAGE_SUFFIXES)
@@ -61,16 +61,13 @@ def _exports() -> list[Export]:
 
 
 def _form() -> WebForm[SpiderOptions]:
-    state = workspace().state
-    remembered = {name: value for name in PUBLICATION if (value := state.get(WORKSPACE, name))}
-    remembered |= (
-        {"format": made} if (made := [n for n in bundle.exported(workspace()) if n in FORMATS and n != "raw"]) else {}
-    )
-    remembered["item_pattern"] = workspace().plans.rules().item_pattern
-    remembered |= state.get(WORKSPACE, "analysis_options", {}) | state.get(*LAST_CHOICES, {})
+    values: dict[str, Any] = {"base_url": workspace().base_url, "item_pattern": workspace().plans.rules().item_pattern}
+    if made := [name for name in bundle.exported(workspace()) if name in FORMATS and name != "raw"]:
+        values["format"] = made
+    values |= workspace().settings.of(COLLECTION)
     if "similarity" in request.args:
-        remembered |= {"similarity": request.args["similarity"], "remove_duplicates": True}
-    form = WebForm(SpiderOptions, (*MAIN, *MORE), remembered)
+        values |= {"similarity": request.args["similarity"], "remove_duplicates": True}
+    form = WebForm(SpiderOptions, (*MAIN, *MORE), values)
     del form.menus["format"]["raw"]
     return form
 
@@ -92,15 +89,13 @@ def start() -> Answer:
     form.read(request.form)
     if not (options := form.parse()):
         return _show(form), 400
+    if not collection().busy:
+        workspace().settings.put(COLLECTION, options.amend(workspace().settings.of(COLLECTION), Lasts.COLLECTION))
     try:
-        # A switch that was merely left out would keep what the last analysis chose.
-        switches = profile(workspace().folder, {name: on for name, on in options.given().items() if on is False})
-        values = options.given() | {"workspace": workspace().folder, "profile": switches}
-        collection().start("analysis", ["export", *flags(values)])
+        collection().start("analysis", ["export", *flags(options.given() | {"workspace": workspace().folder})])
     except DewdropError as error:
         form.refuse(str(error))
         return _show(form), 409
-    workspace().state.put(*LAST_CHOICES, {"format": options.format})
     return redirect(url_for("analyser.screen"), 303)
 
 

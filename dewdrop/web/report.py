@@ -6,12 +6,14 @@ from flask import Blueprint, Response, abort, flash, redirect, render_template, 
 from markupsafe import Markup
 
 from dewdrop.export import report
+from dewdrop.export.changes import CHANGES_FILE
 from dewdrop.jobs.report import REPORT_FILE
-from dewdrop.sources.forms.choices import choices_of, choose
 from dewdrop.store.searches import FormReport, Searches
 from dewdrop.web.context import Answer, workspace
-from dewdrop.web.crawler import FORM_STATE
+from dewdrop.web.sites import site_showing
 from dewdrop.web.wording import plainly
+
+VERDICTS = {"submit": "submit_form", "skip": "skip_form"}
 
 routes = Blueprint("report", __name__)
 
@@ -26,37 +28,38 @@ def screen() -> str:
     return render_template("report.html", body=Markup(report.body(gathered, plainly, _buttons)))
 
 
-def _sites() -> list[str]:
-    return [crawl.name.removeprefix("site:") for crawl in workspace().crawls.all() if crawl.name.startswith("site:")]
-
-
 def _buttons(form: FormReport) -> str:
-    choices = [choices_of(workspace().state, site) for site in _sites()]
-    is_sent, is_skipped = (
-        any(form.id in getattr(one, name) for one in choices) for name in ("submit_form", "skip_form")
-    )
+    settings = workspace().settings.of(site_showing(workspace(), form.page))
+    is_sent, is_skipped = (form.id in settings.get(name, ()) for name in VERDICTS.values())
     return render_template("parts/verdict.html", form=form, is_sent=is_sent, is_skipped=is_skipped)
 
 
 @routes.post("/report/forms")
 def overrule() -> Answer:
-    name, verdict, state = request.form.get("form", ""), request.form.get("verdict", ""), workspace().state
-    known = [form.id for form in Searches(workspace().db).reports() if form.overrule]
-    if name not in known or verdict not in ("submit", "skip", "clear"):
+    name, verdict = request.form.get("form", ""), request.form.get("verdict", "")
+    forms = [form for form in Searches(workspace().db).reports() if form.overrule and form.id == name]
+    if not forms or verdict not in (*VERDICTS, "clear"):
         abort(404, "There is no such form to overrule.")
-    for site in _sites():
-        choose(state, site, **{verdict: [name]})
-    # The Crawler screen would otherwise send an earlier choice again.
-    state.put(*FORM_STATE, state.get(*FORM_STATE, {}) | {"submit_form": [], "skip_form": []})
+    for site in {site_showing(workspace(), form.page) for form in forms}:
+        settings = workspace().settings.of(site)
+        for one, option in VERDICTS.items():
+            others = {*settings.get(option, ())} - {name}
+            settings[option] = sorted(others | {name} if one == verdict else others)
+        workspace().settings.put(site, settings)
     flash("Saved. It takes effect when you next start the crawl.")
     return redirect(url_for("report.screen"), 303)
 
 
 @routes.get(f"/{REPORT_FILE}")
 def download() -> Response:
-    return _attachment(REPORT_FILE, "text/html", [report.page(report.gather(workspace()))])
+    return _attachment(REPORT_FILE, "text/html", [report.page(report.gather(workspace()), plainly)])
 
 
 @routes.get(f"/{report.SKIPPED_FILE}")
 def skipped() -> Response:
-    return _attachment(report.SKIPPED_FILE, "text/csv", report.skipped_table(workspace()))
+    return _attachment(report.SKIPPED_FILE, "text/csv", report.skipped_table(workspace(), plainly))
+
+
+@routes.get(f"/{CHANGES_FILE}")
+def changes() -> Response:
+    return _attachment(CHANGES_FILE, "text/csv", report.changes_table(workspace()))

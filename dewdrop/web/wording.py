@@ -1,8 +1,10 @@
 """What the screens call options and their values."""
 
 import re
+from collections.abc import Callable
 
 from dewdrop.options.formats import FORMATS
+from dewdrop.options.spider import SiteOptions
 
 SAVED = "Saved. Search and OAI-PMH show it now; start the analyser again to put it in the exported files."
 LABELS = {
@@ -45,6 +47,8 @@ LABELS = {
     "format": "Discovery output formats",
     "base_url": "Base URL",
     "admin_email": "Contact email",
+    "edition_language": "Language of the website",
+    "name": "Name",
     "smush": "Merge equal resources",
     "final_depth": "Depth of the final pages",
     "paging": "Paging keywords",
@@ -86,23 +90,43 @@ MEDIA_TYPES = {
 }
 
 _TERMINAL_HELP = re.compile(r" (Remembered|Repeatable|It can be left out|auto:)[^.]*\.")
-_TERMINAL_ADVICE = {
+_TERMINAL_ADVICE: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"`dewdrop status[^`]*`": "The report",
-    r"run (the same command|`dewdrop export`)( again)?": "start it again",
+    r"run the same command with (--site) (\S+)": r"start it again with \1 set to \2",
+    r"run (the same command|`dewdrop export`|again)( again)?": "start it again",
     r"Run the same command( again)?": "Start it again",
-    r"Run `dewdrop crawl` or the deepweb spider, with": "Start the crawl with",
+    r"Run `dewdrop crawl` or the deepweb spider, with --forms adaptive": "Set --forms to “Yes”, and start again",
     r", with `dewdrop correct`": "",
+    r" in `dewdrop serve`": "",
+    r"give `dewdrop teach --size`": "give the collection's size on the Review screen",
     r"with `dewdrop teach --size`": "on the Review screen",
+    r"with `dewdrop teach` or on the review screen": "on the Review screen",
     r"(show Dewdrop) two of them with `dewdrop teach`": r"\1 one by pointing, from the Review screen",
     r"with `dewdrop teach[^`]*`": "by pointing",
     r"Run `dewdrop analyse`": "Start the analyser",
     r"run `dewdrop run --refresh`": "press “Look for changes now” on the Crawler screen",
+    r"`dewdrop rescue` saves": "--files, on the Crawler screen, saves",
+    r" `dewdrop verify` lists them\.": "",
+    r"Restore them from a backup and run `dewdrop verify`, or rescue": "Rescue",
+    r"Raise it, or leave it out, to go on": "Resume it to go on",
+    r"`dewdrop harvest --list`": "The Targets screen",
+    r"(run )?`dewdrop setup`": "set Dewdrop up",
+    r"Give --dictionary a list": "Under More options, give your own dictionary: a list",
+    r"add --allow-host (\S+?)(?=\.?(?:\s|$))": r"add \1 to --allow-host",
+    r"add --no-([a-z-]+)": r"untick --\1",
     r"add --(submit|skip)-form \w+": "press its button in the report",
-    r"leave it out": "empty it",
+    r"(?<=and )--render always": "set --render to “Always”",
+    r"(?<=and )--render auto": f"set --render to “{CHOICES['render']['auto']}”",
+    r"--render (always|never)": lambda match: f"--render: “{match[1].capitalize()}”",
+    r"\b([Ll])eave it out": lambda match: "Empty it" if match[1] == "L" else "empty it",
     r", unable to parse string as an? \w+": "",
-    r"(?<=[ ,])add (?=--)": "set ",
-    r"\bAdd (?=--)": "Set ",
+    # These have no control on any screen.
+    r", or (name|allow) it with --(browser|hosts)": "",
+    r" Export it again with --map\.|; see --(retry-skipped|database)": "",
+    r"--min-score": "the least score",
+    r"--dask\b": "A Dask cluster",
 }
+_FLAG = re.compile(r"(?:\b([Aa]dd) |(?<!\S))--([a-z]+(?:-[a-z]+)*)")
 
 
 def label(name: str) -> str:
@@ -124,7 +148,11 @@ def plainly(message: str) -> str:
         message = re.sub(pattern, words, message)
 
     def named(match: re.Match[str]) -> str:
-        name = match[1].replace("-", "_")
-        return f"“{label(name)}”" if name in LABELS or not match.start() else match[0]
+        name = match[2].replace("-", "_")
+        if name not in LABELS and match.start():
+            return match[0]
+        declared = SiteOptions.model_fields.get(name)
+        verb = "" if not match[1] else "tick " if declared and declared.annotation is bool else "set "
+        return f"{verb.capitalize() if match[1] == 'Add' else verb}“{label(name)}”"
 
-    return re.sub(r"(?<!\S)--([a-z]+(?:-[a-z]+)*)", named, message)
+    return _FLAG.sub(named, message)

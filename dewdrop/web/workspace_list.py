@@ -60,7 +60,7 @@ class Collection:
             if self.awaits_update and not self.busy:
                 # A first crawl reads its pages through the plan as it goes.
                 if self.workspace.records.last_number():
-                    self.start("analysis", ["analyse", f"--workspace={self.workspace.folder}", "--as-before"])
+                    self.start("analysis", ["analyse", f"--workspace={self.workspace.folder}"])
                 self.workspace.state.put(*UPDATE, False)
 
     def stop(self) -> None:

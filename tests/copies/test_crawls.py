@@ -84,7 +84,7 @@ FORM = '<form action="/find" method="post"><input name="q"><input type="submit" 
 PARTIAL = [
     response("", html("Home", f"<p>The parish papers.</p>{FORM}{links('lost', 'moved', 'busy', 'mill', 'plan.txt')}")),
     response("moved", "", 301, "Location: /here\r\n"),
-    response("here", html("Here", "<p>The tithe map of the parish.</p>")),
+    response("here", html("Here", "<p>The tithe map of the parish.</p>" + links("oai?verb=Identify"))),
     response("busy", "", 503, "Retry-After: 600\r\n"),
     response("mill", html("Mill", "<p>The accounts of the mill.</p>")),
     response("mill", html("Sorry", "<p>The site is down for maintenance.</p>"), day=2),
@@ -115,9 +115,10 @@ def test_what_nothing_leads_to_is_found(partial):
 
 def test_what_the_copy_lacks_is_a_gap_and_a_probe_is_none(partial):
     folder, said = partial
-    assert gaps(folder) == {"not-in-copy": 3, "damaged-copy": 1}
+    assert gaps(folder) == {"not-in-copy": 3, "damaged-copy": 1, "oai-pmh": 1}
+    assert all("another copy" in gap.remedy for gap in status(folder).gaps if gap.reason != "damaged-copy")
     lacking = {url.removeprefix(SITE) for url, reason in reasons(folder).items() if reason == "not-in-copy"}
-    assert lacking == {"lost", "busy", "hidden?id=2"}
+    assert lacking == {"lost", "busy", "hidden?id=2", "oai?verb=ListRecords&metadataPrefix=oai_dc"}
     assert {"search", "other-site"} <= {doubt.kind for doubt in status(folder).doubts}
     assert "old.warc.gz is damaged" in said
     assert "also holds new.test (3 pages)" in said

@@ -184,6 +184,9 @@ def test_a_refresh_takes_outside_files_and_keeps_both_versions_of_a_replaced_pic
     dewdrop("crawl", saved.site.url, "-w", folder, "--delay", 0, "--files", "items", "--refresh", "--outside-files")
     assert set(saved.other.targets) == {"/robots.txt", "/a.mp3"}
     assert (status(folder).changes.changed, status(folder).item_files.whole) == (1, 11)
+    told = {(one.kind, one.outcome, one.title or one.url) for one in status(folder).differences}
+    files = {("file", "changed", saved.site.url + "plain.jpg"), ("file", "new", saved.other.url + "a.mp3")}
+    assert told == {("record", "changed", "Plain"), *files}
     with Workspace(folder) as workspace:
         versions = {file.path for file in workspace.files.all() if file.url.endswith("/plain.jpg")}
     assert versions == {saved.files["Plain"][0].path, originals(folder)["Plain"][0].path} and len(versions) == 2

@@ -1,7 +1,6 @@
 """The Crawler's and the Analyser's forms: what they accept, and which commands they start."""
 
 import os
-import tomllib
 from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
@@ -33,7 +32,7 @@ def test_the_screens_offer_every_option_that_names_nothing_on_the_server(workspa
     declared = {
         name for group in (CrawlOptions, FormOptions, AnalysisOptions, ExportOptions) for name in group.model_fields
     }
-    assert declared - offered == {"browser", "dask", "labels", "map", "plan"}
+    assert declared - offered == {"browser", "dask", "labels", "map", "plan", "translation"}
 
 
 def test_typed_text_never_becomes_a_flag_or_a_file(workspace, commands):
@@ -116,8 +115,8 @@ def test_the_analyser_turns_off_what_is_unticked(workspace, commands):
     assert "Tick at least one" in client.send("/analyser").text
     client.send("/analyser", format=["csv", "warc"], friendly_urls="on", publisher="-A Library")
     assert {"--format=csv", "--format=warc", "--friendly-urls", "--publisher=-A Library"} <= set(commands[0])
-    off = tomllib.loads(Path(values(commands[0])["--profile"]).read_text())
-    assert [off.get(name) for name in ("remove_duplicates", "friendly_titles", "friendly_urls")] == [False, False, None]
+    on = [box.attributes["name"] for box in client.page("/analyser").css(".field.tick [checked]")]
+    assert (on, workspace.settings.of("collection")["friendly_titles"]) == (["friendly_urls"], False)
     assert [box.attributes["value"] for box in client.page("/analyser").css("[name=format][checked]")] == [
         "csv",
         "warc",

@@ -1,8 +1,5 @@
 """The target editor, the limits on an institution, and the schedule."""
 
-import tomllib
-from pathlib import Path
-
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
@@ -11,7 +8,6 @@ from dewdrop.model import now
 from dewdrop.options.targets import Target
 from dewdrop.sources.listings.schedule import Schedule
 from dewdrop.store.accounts import Accounts
-from dewdrop.store.state import WORKSPACE
 from dewdrop.store.steps import step
 from dewdrop.store.targets import REST_AFTER_STOP, Status, Targets
 from dewdrop.web import targets as screens
@@ -98,9 +94,7 @@ def test_the_list_shows_how_each_target_stands(workspace, targets):
     assert "Last runNever Next dueNow" in said
 
 
-def test_due_targets_start_once_with_the_last_analysers_settings(workspace, targets, commands):
-    workspace.state.put(WORKSPACE, "analysis_options", {"remove_duplicates": True, "similarity": 80.0})
-    (workspace.discovery / "csv").mkdir(parents=True)
+def test_due_targets_start_once(workspace, targets, commands):
     due = Schedule(workspace, JobSlot(workspace.folder, "job"))
     with workspace.lock():
         due.tick()
@@ -108,8 +102,6 @@ def test_due_targets_start_once_with_the_last_analysers_settings(workspace, targ
     due.tick(), due.tick()
     [command] = commands
     assert {"harvest", "--due", "--publish"} <= set(command)
-    settings = tomllib.loads(Path(command[-1].removeprefix("--profile=")).read_text())
-    assert settings == {"remove_duplicates": True, "similarity": 80, "format": ["rdfa", "csv"]}
     targets.put(Target.of({"url": LISTING}))
     due.tick()
     assert len(commands) == 2

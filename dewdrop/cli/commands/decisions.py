@@ -19,7 +19,7 @@ def command(workspace: str | None, database: str | None, undo: int | None) -> No
             curation.undo(undo)
             if curation.log.is_lesson(undo):
                 with showing_progress() as progress:
-                    analyse(opened, SiteOptions(), progress, as_before=True)
+                    analyse(opened, SiteOptions(), progress)
             click.echo("Undone. Run `dewdrop export` to change the published files.", err=True)
             return
         for one in reversed(curation.log.latest(0, curation.log.count())):

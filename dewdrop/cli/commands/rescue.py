@@ -8,9 +8,11 @@ from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.options.copies import CopyOptions
 from dewdrop.options.crawl import CrawlOptions
 from dewdrop.options.export import ExportOptions
-from dewdrop.options.files import RESCUE, FileOptions
+from dewdrop.options.files import FileOptions
 from dewdrop.options.forms import FormOptions
 from dewdrop.options.spider import PlaceOptions, SiteOptions
+
+FORMATS = ["site", "wacz", "csv"]
 
 
 @click.command("rescue")
@@ -20,7 +22,7 @@ from dewdrop.options.spider import PlaceOptions, SiteOptions
 def command(**flags: Any) -> None:
     """Save a site that will be switched off: `run`, with its files.
 
-    Here --files is all by default, and the formats are site, wacz and csv.
+    Here --files is all unless the site is set to items, and the default formats are site, wacz and csv.
     """
-    chosen = SiteOptions.parse(given(flags)).model_fields_set
-    crawl_site(flags | {name: value for name, value in RESCUE.items() if name not in chosen}, publish=True)
+    formats = SiteOptions.parse(given(flags)).given().get("format", FORMATS)
+    crawl_site(flags | {"rescue": True, "format": formats}, publish=True)

@@ -45,7 +45,7 @@ def command(
         with showing_progress() as progress:
             search.catch_up(progress)
         results = search.find(query, filters, limit=limit)
-        if opened.state.get(WORKSPACE, "analysis_options") is None:
+        if opened.state.get(WORKSPACE, "site_keywords") is None:
             click.echo("These are the pages as crawled. `dewdrop analyse` adds names and synonyms.", err=True)
     if not results.total:
         raise DewdropError("No record matches.")

@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from dewdrop.errors import DewdropError
 from dewdrop.extract.strings import shorten
-from dewdrop.jobs.offline import last_options
 from dewdrop.jobs.running import running
+from dewdrop.jobs.settings import collection_settings
 from dewdrop.jobs.summary import counted
 from dewdrop.jobs.survey.pages import SitePages
 from dewdrop.jobs.survey.survey import survey
 from dewdrop.jobs.teach.lesson import Lesson, Teacher
 from dewdrop.jobs.teach.sheet import Example
 from dewdrop.model import Progress
+from dewdrop.options.analysis import AnalysisOptions
+from dewdrop.options.spider import SpiderOptions
 from dewdrop.plan.model import TemplateKind
 from dewdrop.store.curation import Curation
 from dewdrop.store.workspace import Workspace
@@ -30,9 +32,9 @@ def teach(workspace: Workspace, examples: Sequence[Example], size: int, is_dry_r
     if not is_dry_run:
         from dewdrop.jobs.analysis.analyse import analyse
 
-        with running(workspace, "teach", progress) as job:
+        with running(workspace, "teach", progress) as job, collection_settings(workspace, SpiderOptions()) as options:
             Curation(workspace).teach(lesson.plan, summary_of(lesson))
-            analyse(workspace, last_options(workspace), job.progress)
+            analyse(workspace, options.part(AnalysisOptions), job.progress)
     return lesson
 
 

@@ -8,7 +8,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import Struct
 from scrapy import Request
 
 from dewdrop.crawl.context import CrawlContext
@@ -32,8 +31,9 @@ from dewdrop.sources.files.playlists import STREAMED
 from dewdrop.sources.files.shortfall import Shortfall
 from dewdrop.sources.files.wanted import ItemNeeds, Wanted, wanted_files
 from dewdrop.sources.links.hosts import is_cited
-from dewdrop.sources.links.scoped import SITES, ScopedSource
+from dewdrop.sources.links.scoped import ScopedSource
 from dewdrop.store.crawls import Crawl
+from dewdrop.store.file_changes import note_file
 from dewdrop.store.files import DAMAGED, SavedFile, descriptor_type
 from dewdrop.store.item_files import put_item_files
 from dewdrop.store.workspace import Workspace
@@ -51,16 +51,24 @@ _REPLACED = "replaced in "
 _VAGUE = ("", "application/octet-stream", "binary/octet-stream", "application/download", "text/plain", "text/html")
 
 
-class FileChoices(Struct):
-    takes_outside: bool = False
-
-
 class PutFile(NamedTuple):
     file: SavedFile
 
     def apply(self, workspace: Workspace, crawl: Crawl) -> None:
-        if workspace.files.renew(self.file):
-            workspace.state.put(_REPLACED + crawl.name, self.file.key, True)
+        file = self.file
+        is_new = crawl.generation > 1 and not workspace.files.get(file.key)
+        if is_replaced := workspace.files.renew(file):
+            workspace.state.put(_REPLACED + crawl.name, file.key, True)
+        if (is_new or is_replaced) and not file.part_of:
+            note_file(workspace, crawl, "new" if is_new else "changed", file.key, file.url)
+
+
+class NoteGoneFile(NamedTuple):
+    key: str
+
+    def apply(self, workspace: Workspace, crawl: Crawl) -> None:
+        if (file := workspace.files.get(self.key)) and not file.part_of:
+            note_file(workspace, crawl, "gone", file.key, file.url)
 
 
 class FileSource(ScopedSource):
@@ -81,7 +89,7 @@ class FileSource(ScopedSource):
 
     @classmethod
     def plan(cls, context: CrawlContext, earlier: Sequence[Source]) -> Sequence[Source]:
-        starts = dict.fromkeys(source.url for source in earlier) if context.options.files != "none" else {}
+        starts = dict.fromkeys(source.url for source in earlier if source.options.files != "none")
         sites = {site_of(url) for url in (*starts, *(crawl.url for crawl in context.workspace.crawls.all()))}
         return [cls(context, url, sites) for url in starts]
 
@@ -90,8 +98,6 @@ class FileSource(ScopedSource):
         spool.install()
         self._saved, self._bytes = self.workspace.files.totals()
         self._damaged = set(self.workspace.state.get(*DAMAGED, []))
-        self._choices = self.keep(FileChoices, SITES, f"{self._site} ")
-        self._choices.takes_outside |= self.options.outside_files
         self._assembler = Assembler(self, self._damaged)
         self._assembler.clear_scratch()
 
@@ -176,7 +182,7 @@ class FileSource(ScopedSource):
             return Problem(Reason.STREAM, "only a streaming server has it")
         hints = request.hints_as(FileHints)
         is_ours = request.url in self.scope or site_of(request.url) == self.scope.site
-        is_allowed = is_ours or (hints.is_item and self._choices.takes_outside) or hints.step == FileStep.JOIN
+        is_allowed = is_ours or (hints.is_item and self.options.outside_files) or hints.step == FileStep.JOIN
         return None if is_allowed or request.label == SCRIPT else Problem(Reason.OUT_OF_SCOPE)
 
     def obsolete(self, request: QueuedRequest) -> Problem | None:
@@ -227,6 +233,9 @@ class FileSource(ScopedSource):
 
     def failed(self, result: FetchResult, problem: Problem) -> None:
         self._assembler.failed(result, problem)
+        # A part, or one way to a picture, may fail while the file is still there.
+        if problem.reason == Reason.BROKEN and not result.request.hints_as(FileHints).step:
+            result.changes.append(NoteGoneFile(self.key(self._address(result.request))))
 
     async def read(self, result: FetchResult, page: Page) -> Document:
         return Document(declared_type(page))

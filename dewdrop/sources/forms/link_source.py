@@ -38,7 +38,7 @@ class LinksAroundSearches(TermsReadingSource):
     def coverage(self) -> Coverage:
         coverage, known = super().coverage(), self._known
         if self._is_alone and known.searches and not self.workspace.crawls.get(f"deepweb:{self._site}"):
-            remedy = "Run `dewdrop crawl` or the deepweb spider, with --forms not set to off."
+            remedy = "Run `dewdrop crawl` or the deepweb spider, with --forms adaptive."
             coverage.gaps.append(
                 Gap(
                     "form-not-searched",

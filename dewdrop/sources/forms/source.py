@@ -18,7 +18,6 @@ from dewdrop.errors import UsageError
 from dewdrop.extract.reader import read
 from dewdrop.extract.scripts import has_mount
 from dewdrop.model import Coverage, Document, FoundBy, Page, Problem, QueuedRequest, Reason, RequestState, digest
-from dewdrop.sources.forms.choices import choose
 from dewdrop.sources.forms.classifier import Use, is_chooser
 from dewdrop.sources.forms.discovery import MAX_VARIANTS
 from dewdrop.sources.forms.driver import FormDriver
@@ -69,8 +68,7 @@ class FormSource(HitSource):
 
     @classmethod
     def plan(cls, context: CrawlContext, earlier: Sequence[Source]) -> Sequence[Source]:
-        wanted = earlier if context.options.forms != "off" else ()
-        sites = [links for links in wanted if isinstance(links, LinksAroundSearches)]
+        sites = [links for links in earlier if isinstance(links, LinksAroundSearches) and links.options.forms != "off"]
         return [cls(links, [source for source in earlier if source.url == links.url]) for links in sites]
 
     def open(self) -> None:
@@ -81,10 +79,7 @@ class FormSource(HitSource):
         if not state.get(self.name, "begun"):
             store.clear(self.name)
             state.put(self.name, "begun", True)
-        chosen = choose(state, self._site, options.submit_form, options.skip_form)
-        self._chosen = chosen.submit_form
-        overruled = options.model_copy(update=structs.asdict(chosen))
-        self.forms = SiteForms(store, self.name, self.scope, overruled, cache(self._supply), self.is_own)
+        self.forms = SiteForms(store, self.name, self.scope, options, cache(self._supply), self.is_own)
         self._discover()
         # A form that only a results page shows is not known yet, unless the site has been searched before.
         if was_searched and options.url:
@@ -100,10 +95,8 @@ class FormSource(HitSource):
 
     @staticmethod
     def _check_choices(sources: Sequence["FormSource"], known: Iterable[str]) -> None:
-        options = sources[0].options
+        options = sources[0].context.given
         if unknown := sorted({*options.submit_form, *options.skip_form}.difference(known)):
-            for source in sources:
-                choose(source.workspace.state, source._site, clear=unknown)
             raise UsageError(f"No form has the id {', '.join(unknown)}. `dewdrop status` lists the forms.")
 
     def save(self) -> None:
@@ -254,7 +247,7 @@ class FormSource(HitSource):
             entry
             and entry.use == Use.TRIAL
             and entry.profile.form.method == "GET"
-            and entry.report.id not in self._chosen
+            and entry.report.id not in self.options.submit_form
         )
 
     def cookie_jar(self, request: QueuedRequest) -> str:

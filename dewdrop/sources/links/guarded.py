@@ -131,11 +131,11 @@ class GuardedSource(ScopedSource):
             # It was asked for itself, and still shows after acceptance, as a page of terms may.
             result.no_record(Reason.LISTING, "terms, which were accepted")
             return
-        if not self.site.accepts_terms or hints.acceptances > 1:
+        if not self.accepts_terms or hints.acceptances > 1:
             # The request stands for the address that was wanted, so that a later run asks for that.
             request.url = hints.origin or request.url
             request.hints = structs.replace(hints, via=[], origin="", acceptances=0)
-            result.fail(Problem(Reason.TERMS, "they were accepted, to no effect" if self.site.accepts_terms else ""))
+            result.fail(Problem(Reason.TERMS, "they were accepted, to no effect" if self.accepts_terms else ""))
             return
         result.no_record(Reason.LISTING, "terms, which were accepted")
         key = digest(f"{ACCEPT} {request.id} {self.run}")

@@ -45,10 +45,8 @@ class SiteState(Struct):
     ignored: dict[str, list[str]] = {}
     platforms: list[str] = []
     start_has_links: bool = False
-    hosts: list[str] = []
     framed: list[tuple[str, str]] = []
     """The folders of other hosts that the site shows in a frame, as its own pages."""
-    accepts_terms: bool = False
     repositories: list[str] = []
     """The addresses that speak OAI-PMH, or should."""
     named_as_pictures: dict[str, bool] = {}
@@ -62,6 +60,8 @@ class ScopedSource(Source):
         self.scope = Scope.of(url)
         self._site = str(self.scope)
         super().__init__(context, f"{prefix}:{self._site}", url)
+        self.options = context.options_for(self._site)
+        self.accepts_terms: bool = getattr(self.options, "accept_terms", False)
         self.parameters = Parameters({})
         self.platforms = Platforms()
         self.run = secrets.token_hex(4)
@@ -74,9 +74,8 @@ class ScopedSource(Source):
 
     def open(self) -> None:
         self.site = self.keep(SiteState, SITES, f"{self._site} ")
-        self.site.hosts = sorted({*self.site.hosts, *getattr(self.options, "allow_host", ())})
-        self.site.accepts_terms |= getattr(self.options, "accept_terms", False)
-        self.scope = Scope(*(self.site.scope or (self.scope.site, self.scope.directory)), tuple(self.site.hosts))
+        hosts = tuple(sorted(getattr(self.options, "allow_host", ())))
+        self.scope = Scope(*(self.site.scope or (self.scope.site, self.scope.directory)), hosts)
         self.parameters, self.platforms = Parameters(self.site.ignored), Platforms(self.site.platforms)
 
     def store_parameters(self, result: FetchResult) -> None:

@@ -1,13 +1,10 @@
 """Starting the harvests that fall due while a server is up."""
 
-from pathlib import Path
 from time import time
 
 from dewdrop.export.bundle import exported
-from dewdrop.jobs.processes import JobSlot, flags, profile
-from dewdrop.options.base import choices
-from dewdrop.options.export import Format
-from dewdrop.store.state import WORKSPACE
+from dewdrop.jobs.processes import JobSlot, flags
+from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.store.targets import AWAITS_EXPORT, Targets
 from dewdrop.store.workspace import Workspace
 
@@ -23,13 +20,6 @@ class Schedule:
         self._tried: set[str] = set()
         self._tried_at = 0.0
 
-    def _publishing(self) -> Path:
-        """A profile of the analysis and export as they were last set."""
-        workspace = self._workspace
-        values = workspace.state.get(WORKSPACE, "analysis_options", {})
-        values["format"] = [kind for kind in choices(Format) if kind == "rdfa" or kind in exported(workspace)]
-        return profile(workspace.folder, values)
-
     def harvest(self, name: str = "") -> None:
         """Start one target, or all that are due. Analysis and export follow."""
         values = {
@@ -37,7 +27,6 @@ class Schedule:
             "workspace": self._workspace.folder,
             "turn": TURN_SECONDS,
             "publish": True,
-            "profile": self._publishing(),
         }
         self._slot.start("harvest", ["harvest", *flags(values)])
 
@@ -58,7 +47,8 @@ class Schedule:
             return
         if workspace.state.get(*AWAITS_EXPORT):
             if exported(workspace):
-                values = {"workspace": workspace.folder, "profile": self._publishing()}
+                # Given an analysis option, `export` analyses first.
+                values = {"workspace": workspace.folder, "analysers": AnalysisOptions().analysers}
                 self._slot.start("analysis", ["export", *flags(values)])
             workspace.state.put(*AWAITS_EXPORT, False)
         elif due - self._tried or (due and (time() > self._tried_at + PAUSE_SECONDS or not self._has_died())):

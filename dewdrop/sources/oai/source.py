@@ -32,12 +32,13 @@ from dewdrop.sources.links.scoped import SITES
 from dewdrop.sources.links.source import LinkSource
 from dewdrop.sources.links.state import LinkHints
 from dewdrop.sources.oai.reader import OaiList, OaiRecord, read_list
-from dewdrop.store.completeness import AGAIN
+from dewdrop.store.completeness import AGAIN, REMEDIES
 from dewdrop.urls import plain, site_of
 
 GUESS, LIST = "guess", "search"
 """The labels of the first request to an address that may be no repository, and of those that follow."""
 MAX_WAITS = 20  # In a row. A repository that asks for more is down, and the next run tries again.
+_ASK = "Ask the site's owner why its repository stops short."
 
 
 class Harvested(Struct):
@@ -52,6 +53,7 @@ class OaiState(Struct):
     total: int | None = None
     is_whole: bool = False
     fault: str = ""
+    remedy: str = AGAIN
 
 
 def _pages_and_files(record: OaiRecord, site: str) -> tuple[list[str], list[str]]:
@@ -131,6 +133,7 @@ class OaiSource(LinkSource):
             result.state, result.problem = RequestState.DONE, None
         elif result.request.label in (GUESS, LIST):
             self._list.repository, self._list.fault = repository, str(problem)
+            self._list.remedy = REMEDIES.get(Reason.NOT_IN_COPY if self.context.copy else problem.reason, AGAIN)
 
     def _is_known_repository(self, url: str) -> bool:
         """Whether it has answered before, or the site links to one of its requests. Any other address is a guess."""
@@ -146,6 +149,8 @@ class OaiSource(LinkSource):
             return
         result.document = None
         result.no_record(Reason.LISTING)
+        # A copy gives the same answer every time.
+        state.remedy = REMEDIES[Reason.NOT_IN_COPY] if self.context.copy else AGAIN
         if not (answer := await self.context.work(read_list, page)):
             state.fault = "its answer was not OAI-PMH" if label == LIST else state.fault
             return
@@ -196,7 +201,7 @@ class OaiSource(LinkSource):
         missing = (state.total or 0) - state.listed
         if state.fault or (state.is_whole and missing > 0):
             cause = state.fault or f"it counts {state.total:,} and listed {state.listed:,}"
-            remedy = AGAIN if state.fault else "Ask the site's owner why its repository stops short."
+            remedy = state.remedy if state.fault else _ASK
             coverage.gaps.append(Gap("oai-pmh", max(1, missing), state.repository, remedy, f"OAI-PMH stopped: {cause}"))
         elif state.is_whole and self.workspace.records.count(self.name):
             coverage.evidence.append(

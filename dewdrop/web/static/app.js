@@ -19,6 +19,29 @@ for (const [id, value] of Object.entries(JSON.parse(sessionStorage.getItem("type
 }
 sessionStorage.removeItem("typed");
 
+// A consent is for one site, so it is taken back when the address turns to another. The server checks that too.
+const crawl = document.querySelector("[data-consents]");
+if (crawl) {
+  const siteOf = (address) => address.trim().toLowerCase().replace(/^(https?:\/\/)?(www\.)?|[?#].*/g, "").replace(/\/([^/]*\.[^/]*)?$/, "");
+  const consents = crawl.dataset.consents.split(" ").map((name) => crawl.elements[name]);
+  const given = new Set();
+  let site = siteOf(crawl.elements.url.value);
+  crawl.addEventListener("change", ({ target }) => {
+    if (consents.includes(target)) given.add(target.name);
+    if (target.name !== "url" || !target.value.trim()) return;
+    if (site && site !== siteOf(target.value)) {
+      given.clear();
+      for (const control of consents) {
+        if (isTick(control)) control.checked = false;
+        else control.value = control.options?.[0].value ?? "";
+        typed[control.id] = isTick(control) ? false : control.value;
+      }
+    }
+    site = siteOf(target.value);
+  });
+  crawl.addEventListener("formdata", ({ formData }) => given.forEach((name) => formData.append("renewed", name)));
+}
+
 // A double click is one click.
 let lastSent = { at: 0 };
 document.addEventListener("submit", (event) => {

@@ -13,6 +13,7 @@ from dewdrop.model import Correction, Link, Meta, digest
 from dewdrop.store.amendments import Amendment, amendments_between, amendments_to_ruling, correction_of
 from dewdrop.store.name_index import Ruling
 from dewdrop.store.schema import Packed
+from dewdrop.urls import Scope, typed_address
 
 revision = "3"
 down_revision = "2"
@@ -51,6 +52,7 @@ def upgrade() -> None:
         op.add_column("saved_files", sa.Column(name, sa.Text, nullable=False, server_default=""))
     op.add_column("saved_files", sa.Column("members", sa.JSON))
     _state_fields()
+    _gather_settings()
     _keep_addresses()
     _unplace_harvested_links()
     op.execute("alter table records drop column keeps_derived")
@@ -165,3 +167,32 @@ def _cache_inputs() -> None:
     )
     for name in ("context", "described"):
         op.add_column("readings", sa.Column(name, sa.Text, nullable=False, server_default=""))
+
+
+def _gather_settings() -> None:
+    """The last analysis, the last export, each site's state and the browser's forms each kept some settings."""
+    notes, bind = sa.table("notes", sa.column("topic"), sa.column("name"), sa.column("value", sa.JSON)), op.get_bind()
+    rows = bind.execute(sa.select(notes).where(notes.c.topic.in_(("workspace", "browser", "sites"))))
+    old = {(row.topic, row.name): row.value for row in rows if row.value}
+    published = ("publisher", "rights", "admin_email", "default_type", "smush")
+    collection = {name: old["workspace", name] for name in published if ("workspace", name) in old}
+    analysed = old.get(("workspace", "analysis_options"), {})
+    analysis = ("similarity", "remove_duplicates", "friendly_urls", "friendly_titles", "synonyms", "entities")
+    collection |= {name: analysed[name] for name in analysis if name in analysed} | old.get(("browser", "formats"), {})
+    settings: dict[str, dict[str, Any]] = {"collection": collection}
+    if (form := old.get(("browser", "crawler"), {})).get("url"):
+        shown = "delay crawlers depth render ignore_robots insecure user_agent max_size timeout private_addresses"
+        values = {name: form[name] for name in f"{shown} forms dictionary files".split() if name in form}
+        values |= {"dictionary": "./words.txt"} if form.get("dictionary") == "own" else {}
+        settings[str(Scope.of(typed_address(form["url"])))] = values
+    renamed = {"hosts": "allow_host", "accepts_terms": "accept_terms"}
+    moved = [("browser", "crawler"), ("browser", "formats"), ("workspace", "analysis_options")]
+    for (topic, key), value in old.items():
+        site, _, name = key.rpartition(" ")
+        if topic == "sites" and name in (*renamed, "submit_form", "skip_form"):
+            settings.setdefault(site, {})[renamed.get(name, name)] = value
+            moved.append((topic, key))
+    bind.execute(sa.delete(notes).where(sa.tuple_(notes.c.topic, notes.c.name).in_(moved)))
+    bind.execute(
+        sa.insert(notes), [{"topic": "settings", "name": owner, "value": one} for owner, one in settings.items()]
+    )
