@@ -8,6 +8,7 @@ from msgspec import structs
 
 from dewdrop.escaping import one_line
 from dewdrop.export.description import Publication
+from dewdrop.metadata.authorities import name_key
 from dewdrop.metadata.columns import SEPARATOR, Layout, column_of
 from dewdrop.model import Correction, Record, RecordKind
 from dewdrop.store.name_index import GROUPS
@@ -53,12 +54,20 @@ def with_cells(correction: Correction, record: Record, cells: Sequence[Cell], pu
         elif cell.column in NAME_COLUMNS:
             dropped |= {*values_in(cell.old if cell.exported is None else cell.exported)} - {*values}
         else:
+            dropped |= _accepted_names_removed(record, cell, values)
             for column, changed in _restated(record, cell, values, stated).items():
                 stated[column] = changed
                 # The last word must come last, as another column may have stood for the same label.
                 correction.values.pop(column, None)
                 correction.values[column] = changed
     return structs.replace(correction, dropped_names=sorted(dropped))
+
+
+def _accepted_names_removed(record: Record, cell: Cell, values: list[str]) -> set[str]:
+    """An accepted name would be stated again, unless it is dropped from the record."""
+    names, kept = {name for group in GROUPS for name in getattr(record.entities, group)}, set(map(name_key, values))
+    accepted = (one for one in record.fields if (one.label, one.term) in GROUPS.values() and one.value in names)
+    return {one.value for one in accepted if column_of(one) == cell.column and name_key(one.value) not in kept}
 
 
 def _restated(record: Record, cell: Cell, values: list[str], stated: Mapping[str, list[str]]) -> dict[str, list[str]]:

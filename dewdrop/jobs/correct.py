@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from dewdrop.errors import UsageError
 from dewdrop.escaping import unguarded
@@ -102,10 +103,10 @@ class _Merge:
         self._has_unedited = self._is_old = False
 
     def _is_same(self, written: str, saved: str) -> bool:
-        """Whether a cell is as it was, but for spaces and for letters that its encoding lost."""
+        """Whether a cell is as it was, but for spaces, the form of accents and letters that its encoding lost."""
         if written == saved:
             return True
-        written = unguarded(written)
+        written, saved = (normalize("NFC", text) for text in (unguarded(written), saved))
         forms = (written, written.encode(self._encoding, "replace").decode(self._encoding))
         return any(values_in(one) in (values_in(saved), values_in(reread(saved))) for one in forms)
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from dewdrop.errors import UsageError
@@ -36,12 +36,22 @@ class EditedSheet:
         self._workspace, self._name, self._exported = workspace, name, ExportedRows(workspace.db)
         self._rows = read_sheet(data, name, "number", "url", max_unpacked=max_unpacked)
         self.encoding = encoding_of(data)
-        self._headings = next(self._rows, (0, []))[1]
+        self._headings = self._read_headings()
         self.columns = [_BUILT_IN.get(label_key(one), one_line(one)) for one in map(unguarded, self._headings)]
         if not self.columns:
             raise UsageError(f"{name} needs the column number or url, to say which record each row is.")
         if twice := [column for column, count in Counter(self.columns).items() if column and count > 1]:
             raise UsageError(f"{name} has two columns called {twice[0]}. Remove one.")
+
+    def _read_headings(self) -> list[str]:
+        """Under a group's name, a second row may name its columns. That row has no number or address."""
+        upper, second = next(self._rows, (0, []))[1], list(islice(self._rows, 1))
+        pairs = list(zip_longest(upper, second[0][1] if second else [], fillvalue=""))
+        has_key = any(lower for heading, lower in pairs if label_key(heading) in ("number", "url"))
+        if not has_key and any(label_key(lower) in _BUILT_IN for heading, lower in pairs if heading.lower() != "kind"):
+            return [lower or heading for heading, lower in pairs]
+        self._rows = chain(second, self._rows)
+        return upper
 
     def __iter__(self) -> Iterator[EditedRow]:
         seen: set[int] = set()

@@ -68,8 +68,7 @@ def read_sheet(data: bytes, name: str, *headings: str, max_unpacked: int = MAX_U
         if found:
             # A row of group names, just above the columns' own, may have the same word.
             start = found[0] + (found[0] + 1 in found)
-            (number, cells), below = top[start], chain(top[start + 1 :], rows)
-            rows = chain([(number, list(map(_bare, cells)))], below)
+            rows = chain([(top[start][0], list(map(_bare, top[start][1])))], top[start + 1 :], rows)
             if any(cell.startswith(_MISREAD_BOM) for _, cells in top for cell in cells):
                 return ((number, list(map(reread, cells))) for number, cells in rows)
             return rows

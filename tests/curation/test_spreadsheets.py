@@ -3,6 +3,7 @@
 import csv
 import io
 import subprocess
+from unicodedata import normalize
 
 import pytest
 from openpyxl import Workbook, load_workbook
@@ -10,9 +11,11 @@ from selectolax.lexbor import LexborHTMLParser
 
 from dewdrop.jobs.correct import read_revision
 from dewdrop.jobs.export import export
-from dewdrop.model import Analysis, Correction, Entities, StatedField
+from dewdrop.jobs.names import decide_name
+from dewdrop.model import Analysis, Correction, Entities, StatedField, SuggestedName
 from dewdrop.options.export import ExportOptions
 from dewdrop.store.curation import Curation
+from dewdrop.store.schema import records
 from tests.support.commands import dewdrop
 from tests.support.programs import program
 from tests.support.stored import SITE, store, text_document
@@ -132,6 +135,24 @@ def test_two_people_take_out_different_names(workspace):
     assert workspace.catalogue.some([1])[0].entities.people == ["Cy"]
 
 
+def test_an_accepted_name_can_be_taken_out_of_one_record(workspace):
+    analysis = Analysis("Mill", "Words.", suggestions=[SuggestedName("Ann Hall", "people", 0.9)])
+    workspace.records.put_analyses({1: analysis})
+    decide_name(workspace, "Ann Hall", "accept")
+    rows = exported(workspace)
+    assert rows[0]["subject"] == "Ann Hall"
+    upload(workspace, edited(rows, {1: {"subject": "Mills"}}))
+    assert workspace.catalogue.some([1])[0].values("subject") == ["Mills"]
+
+
+def test_an_edit_reaches_an_item_that_has_moved_since(workspace):
+    rows = exported(workspace)
+    read_as(workspace, 4, title="Mill")
+    workspace.db.write(records.update().where(records.c.number == 1).values(gone=True, successor=4))
+    assert said(upload(workspace, edited(rows, {1: {"title": "Old mill"}})).changes) == {"4:title": "Old mill"}
+    assert titles(workspace)[-1] == "Old mill"
+
+
 @pytest.mark.parametrize("is_exported", [False, True])
 def test_a_typed_sheet_replaces_ones_own_correction_but_not_anothers(workspace, is_exported):
     if is_exported:
@@ -202,6 +223,10 @@ def test_a_sheet_is_read_as_the_clean_one_is(workspace):
         b"Our records, by number\r\n\r\n" + clean,
         b"Record,,Description\r\n" + clean,
         b"Number,,Description\r\n" + clean,
+        normalize("NFD", edited(rows, {1: {"identifier": "1987.100"}}).decode())
+        .replace("Mill,", "Müller,", 1)
+        .encode(),
+        "number,Described as,\n,title,identifier\n1,Müller,1987.100".encode(),
         b"sep=;\r\n" + semicolons,
         b"Checked, and corrected, in May\n" + semicolons,
         clean.replace(b"number", '"\ufeff""number"""'.encode(), 1),

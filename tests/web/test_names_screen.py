@@ -1,7 +1,10 @@
+import pytest
+
 from tests.curation.test_names import fill
 from tests.support.web import serving
 
 
+@pytest.mark.slow
 def test_a_decided_name_takes_effect_and_the_next_has_focus(workspace, browser, tmp_path):
     def decide(act, done, following):
         act()
