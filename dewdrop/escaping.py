@@ -1,4 +1,4 @@
-"""Making crawled text safe for each kind of file."""
+"""Making crawled text safe for each kind of file, and figures fit to read."""
 
 import re
 from urllib.parse import quote, urlsplit
@@ -44,6 +44,11 @@ def web_address(text: str) -> str:
 def cell(text: str) -> str:
     """Text that no spreadsheet takes for a formula."""
     return "'" + text if _FORMULA.match(text) else text
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Such as "1 file" or "1,200 files". Give `plural` if it is not made with an s."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def in_bytes(size: float) -> str:

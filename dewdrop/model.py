@@ -15,7 +15,7 @@ from msgspec import Struct, convert, field, msgpack, to_builtins
 Progress = Callable[[str, int, int | None], None]
 """Told what is being done, how much of it is done, and how much there is in all if that is known.
 
-The step may end in a colon and figures that change as it goes.
+The step may end in a colon and figures that change as it goes. They are then shown in place of the two numbers.
 """
 
 CAPTURED = "x-dewdrop-captured"

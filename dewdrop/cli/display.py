@@ -11,6 +11,7 @@ from time import monotonic
 import click
 
 from dewdrop.model import Progress
+from dewdrop.progress import Estimator
 
 LINE_SECONDS = 10
 """Between lines of progress in a log: enough to show life without filling it."""
@@ -31,22 +32,6 @@ class Messages(logging.Handler):
             print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
 
 
-class Meter:
-    """Makes the line of text that says how far the current step has come, and how fast."""
-
-    def __init__(self) -> None:
-        self.title, self._start, self._first = "", 0.0, 0
-
-    def line(self, step: str, done: int, total: int | None) -> str:
-        title, _, figures = step.partition(": ")
-        if title != self.title:
-            self.title, self._start, self._first = title, monotonic(), done
-        parts = [f"{done:,} done", figures] if figures else [f"{done:,} of {total:,}" if total else f"{done:,} done"]
-        if (seconds := monotonic() - self._start) >= 1:
-            parts.append(f"{(done - self._first) / seconds:,.1f} a second")
-        return printable(f"{title}: {', '.join(parts)}")
-
-
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
     """A live bar on a terminal; elsewhere a line for each step and every few seconds."""
@@ -56,36 +41,41 @@ def showing_progress() -> Iterator[Progress]:
 
 @contextmanager
 def _lines() -> Iterator[Progress]:
-    meter, last = Meter(), 0.0
+    estimator, title, last = Estimator(), "", 0.0
 
     def show(step: str, done: int, total: int | None) -> None:
-        nonlocal last
-        if not step.startswith(meter.title or "\0") or monotonic() > last + LINE_SECONDS:
-            last = monotonic()
-            click.echo(meter.line(step, done, total), err=True)
+        nonlocal title, last
+        headway = estimator.measure(step, done, total, at := monotonic())
+        if headway.title != title or at > last + LINE_SECONDS:
+            title, last = headway.title, at
+            click.echo(printable(str(headway)), err=True)
 
     yield show
 
 
 @contextmanager
 def _bar() -> Iterator[Progress]:
-    from rich import console, progress
+    from rich import console, progress, table
 
-    meter = Meter()
+    estimator = Estimator()
     columns = (
         progress.SpinnerColumn(),
         progress.BarColumn(20),
-        progress.TextColumn("{task.description}", markup=False),
+        # It wraps, since a narrow terminal would otherwise cut off the time that is left.
+        progress.TextColumn("{task.description}", markup=False, table_column=table.Column()),
     )
     screen = console.Console(stderr=True)
     with progress.Progress(
         *columns, console=screen, transient=True, refresh_per_second=4, redirect_stdout=False
     ) as bar:
         task = bar.add_task("Starting", total=None)
-        # A total that is never reached keeps the spinner turning between steps.
-        yield lambda step, done, total: bar.update(
-            task, description=meter.line(step, done, total), completed=done, total=(total or done) + 1
-        )
+
+        def show(step: str, done: int, total: int | None) -> None:
+            line = printable(str(estimator.measure(step, done, total, monotonic())))
+            # A total that is never reached keeps the spinner turning between steps.
+            bar.update(task, description=line, completed=done if total else 0, total=(total or 0) + 1)
+
+        yield show
 
 
 def show_summary(folder: Path) -> None:

@@ -12,6 +12,7 @@ from dewdrop.escaping import printable
 from dewdrop.extract.media import is_document, named_type
 from dewdrop.model import Progress, digest
 from dewdrop.options.copies import ARCHIVE_ENDINGS
+from dewdrop.progress import report_bytes
 from dewdrop.store.copy_index import CopyEntry, CopyIndex, CopyRequest
 from dewdrop.urls import site_of
 
@@ -61,11 +62,13 @@ def open_index(copies: Mapping[Path, str], folder: Path, progress: Progress) -> 
     shutil.rmtree(folder, ignore_errors=True)
     (scratch := folder.resolve() / "unpacked").mkdir(parents=True)
     index, damaged = CopyIndex(unfinished := path.with_suffix(".new")), list[str]()
+    done, total = 0, sum((root / name).stat().st_size for root, names in files.items() for name in names)
     for root, site in copies.items():
-        for done, (found, aliases) in enumerate(_listed(root, files[root], site, scratch, damaged)):
-            if done % TICK == 0:
-                progress(STEP, done, None)
+        for at, (found, aliases) in enumerate(_listed(root, files[root], site, scratch, damaged)):
+            if at % TICK == 0:
+                report_bytes(progress, STEP, done, total)
             if isinstance(found, CopyEntry):
+                done += found.size
                 keys = [key for url in aliases for key in (request_key(url), loose_key(url))]
                 index.add(found, root, site_of(found.url), _is_text(found), request_key(found.url), keys)
             elif found.method != "GET":

@@ -80,6 +80,11 @@ class LivePlan:
         total = self.plan.size or self.survey.total
         return bool(total) and self.items() == total
 
+    def requests_expected(self, done: int) -> int:
+        """One for each item that is still missing, or fewer if items have been coming several to a page."""
+        missing = max(0, (self.plan.size or self.survey.total or 0) - self._items)
+        return min(missing, missing * done // max(1, self._items))
+
     def figures(self) -> str:
         if monotonic() >= self._counted + COUNT_SECONDS:
             self._items, self._counted = self.items(), monotonic()

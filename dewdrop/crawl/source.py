@@ -182,6 +182,10 @@ class Source:
         """For the line of progress, ending in a comma."""
         return ""
 
+    def requests_expected(self, done: int) -> int:
+        """How many more a stated total suggests. A list that is read page by page keeps the queue short."""
+        return 0
+
     async def perform(self, request: QueuedRequest) -> Page | None:
         """Carry out a request without a download of its own, or return None for the usual way."""
         return None

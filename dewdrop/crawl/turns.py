@@ -7,6 +7,7 @@ from dewdrop.crawl.context import CrawlContext
 from dewdrop.crawl.run import SourceRun
 from dewdrop.crawl.source import Source
 from dewdrop.errors import DewdropError
+from dewdrop.escaping import counted
 from dewdrop.model import QueuedRequest, RequestState
 
 Plan = Mapping[type[Source], Sequence[Source]]
@@ -75,14 +76,19 @@ class Turns:
     def _in_flight(self) -> int:
         return sum(run.in_flight for run in self.active)
 
+    def _pages(self) -> int:
+        return self._closed_pages + sum(run.pages for run in self.active)
+
     def _at_page_limit(self) -> bool:
         limit = self._context.options.max_pages
-        return bool(limit and self._closed_pages + sum(run.pages for run in self.active) + self._in_flight() >= limit)
+        return bool(limit and self._pages() + self._in_flight() >= limit)
 
     def _report(self, source: Source) -> None:
         counts = sum((run.source.frontier.counts for run in self.active), Counter[RequestState]())
         failed, queued = counts[RequestState.FAILED], counts[RequestState.QUEUED] + counts[RequestState.LEASED]
         done = counts[RequestState.DONE] + failed
-        self._context.job.progress(
-            f"{source.step}: {source.figures()}{queued:,} queued, {failed:,} failed", done, done + queued
-        )
+        left = max(queued, source.requests_expected(done))
+        if limit := self._context.options.max_pages:
+            left = min(left, max(0, limit - self._pages()))
+        figures = f"{done:,} of {counted(done + left, 'request')}{f', {failed:,} failed' if failed else ''}"
+        self._context.job.progress(f"{source.step}: {source.figures()}{figures}", done, done + left)

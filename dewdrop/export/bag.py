@@ -50,7 +50,7 @@ class BagWriter(IncrementalWriter[list[Listed]]):
             self._list(*listed)
 
     def finish(self) -> None:
-        for file in other_files(self.job.workspace, self._taken):
+        for file in other_files(self.job.workspace, self._taken, self.job.progress):
             self.place(file.path, path := "data/other-files/" + name_for(file.sha256[:12], file.url, file.path))
             self._list(path, file.sha256, file.size)
         self._manifest.close()

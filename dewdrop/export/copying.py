@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 from slugify import slugify
 
 from dewdrop.export.withheld import Withheld
-from dewdrop.model import FileRole, Record, RecordFile
+from dewdrop.model import FileRole, Progress, Record, RecordFile
 from dewdrop.store.files import DAMAGED, FOLDER, SavedFile, sha256_of
 from dewdrop.store.workspace import Workspace
 
@@ -38,11 +38,12 @@ def saved_files(record: Record, with_thumbnail: bool = False) -> list[tuple[str,
     return [(name_for(f"{record.number}-{n}", one.url, one.path), one) for n, one in enumerate(distinct.values(), 1)]
 
 
-def other_files(workspace: Workspace, taken: set[str]) -> Iterator[SavedFile]:
+def other_files(workspace: Workspace, taken: set[str], progress: Progress) -> Iterator[SavedFile]:
     """What was saved for its own sake and belongs to no record that was written. `taken` holds checksums."""
-    withheld = Withheld(workspace)
-    for file in workspace.files.all():
+    withheld, total = Withheld(workspace), workspace.files.totals()[0]
+    for done, file in enumerate(workspace.files.all()):
         if not (file.is_requisite or file.part_of or file.sha256 in taken or withheld.hides_file(file)):
+            progress("Exporting other files", done, total)
             taken.add(file.sha256)
             yield file
 

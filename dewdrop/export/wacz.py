@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from shutil import copyfileobj
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile, ZipInfo
@@ -19,9 +18,11 @@ from dewdrop.export.description import Description
 from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.export.name import site_name
 from dewdrop.export.warc import FILE, captured, write_warc
-from dewdrop.model import RecordKind, now
+from dewdrop.model import Progress, RecordKind, now
+from dewdrop.progress import report_bytes
 
 _WARC, _INDEX = f"archive/{FILE}", "indexes/index.cdx"
+CHUNK_BYTES = 1 << 20
 
 
 class _Measured(io.RawIOBase):
@@ -40,11 +41,17 @@ def _line(value: object) -> bytes:
     return json.dumps(value).encode() + b"\n"
 
 
-def _index(warc: Path, index: Path) -> None:
+def _index(warc: Path, index: Path, progress: Progress) -> None:
     with warnings.catch_warnings(action="ignore"):  # One of its libraries warns of how it finds its own files.
         from cdxj_indexer.main import CDXJIndexer
 
-    CDXJIndexer(str(index), [str(warc)], post_append=True, sort=True).process_all()
+    class ReportingIndexer(CDXJIndexer):  # type: ignore[misc]
+        def process_index_entry(self, records: Any, *rest: Any) -> None:
+            super().process_index_entry(records, *rest)
+            report_bytes(progress, "Indexing the web archive", records.offset, size)
+
+    size = warc.stat().st_size
+    ReportingIndexer(str(index), [str(warc)], post_append=True, sort=True).process_all()
 
 
 class WaczWriter(IncrementalWriter[bytes]):
@@ -81,7 +88,10 @@ class WaczWriter(IncrementalWriter[bytes]):
 
     def _add(self, archive: ZipFile, path: str, source: IO[bytes], size: int) -> None:
         with self._member(archive, path, size) as member:
-            copyfileobj(source, member)
+            while piece := source.read(CHUNK_BYTES):
+                if size > CHUNK_BYTES:
+                    report_bytes(self.job.progress, "Packing the web archive", source.tell(), size)
+                member.write(piece)
 
     def _add_captures(self, archive: ZipFile, last: Path | None) -> None:
         """The WARC and its index are those of the last export, if nothing has been fetched or withheld since."""
@@ -96,8 +106,7 @@ class WaczWriter(IncrementalWriter[bytes]):
             warc, index = Path(scratch, FILE), Path(scratch, "index")
             with warc.open("wb") as file:
                 write_warc(file, self.job)
-            self.job.progress("Indexing the web archive", 0, None)
-            _index(warc, index)
+            _index(warc, index, self.job.progress)
             for path, made in ((_WARC, warc), (_INDEX, index)):
                 with made.open("rb") as member:
                     self._add(archive, path, member, made.stat().st_size)

@@ -18,7 +18,9 @@ from dewdrop.export.description import Description, Publication
 from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.export.withheld import Withheld
 from dewdrop.export.writer import ExportJob
-from dewdrop.model import CAPTURED
+from dewdrop.model import CAPTURED, Progress
+from dewdrop.progress import report_bytes
+from dewdrop.store.figures import Figures
 from dewdrop.store.workspace import Workspace
 
 FILE = "crawl.warc.gz"
@@ -50,10 +52,12 @@ def _sent_at(headers: dict[str, str], fetched: datetime) -> datetime:
     return fetched
 
 
-def _captures(workspace: Workspace, copier: Copier) -> Iterator[Capture]:
+def _captures(workspace: Workspace, copier: Copier, progress: Progress) -> Iterator[Capture]:
     """Each stored page, redirect and file."""
     withheld, pages = Withheld(workspace), workspace.pages
-    for fetch in pages.fetches():
+    fetches, file_bytes, bytes_done = Figures(workspace.db).requests(), workspace.files.totals()[1], 0
+    for done, fetch in enumerate(pages.fetches()):
+        progress("Putting pages in the web archive", done, fetches)
         if not fetch.status or fetch.status == _NOT_MODIFIED or withheld.hides_address(fetch):
             continue
         # A file is stored under the address that was asked for, so its redirect would hide it.
@@ -64,6 +68,8 @@ def _captures(workspace: Workspace, copier: Copier) -> Iterator[Capture]:
             answer = _sent_at(fetch.headers, fetch.at), fetch.status, fetch.headers, BytesIO(body), len(body)
             yield Capture(fetch.url.partition("#")[0], *answer, fetch.method, *posted, body != sent)
     for file in workspace.files.all():
+        report_bytes(progress, "Putting files in the web archive", bytes_done, file_bytes)
+        bytes_done += file.size
         is_sent = not file.made_from  # The archive has the parts of a joined file, as the server sent them.
         is_due = is_sent and not withheld.hides_file(file) and not ((page := pages.get(file.key)) and page.body)
         if is_due and copier.is_whole(file):
@@ -110,8 +116,7 @@ def write_warc(file: IO[bytes], job: ExportJob) -> None:
         "rights": publication.rights,
     }
     writer.write_record(writer.create_warcinfo_record(FILE, about))
-    for done, capture in enumerate(_captures(job.workspace, job.copier)):
-        job.progress("Writing the web archive", done, None)
+    for capture in _captures(job.workspace, job.copier, job.progress):
         _write(writer, capture)
 
 

@@ -9,12 +9,11 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from dewdrop.errors import UsageError
-from dewdrop.escaping import unguarded
+from dewdrop.escaping import counted, unguarded
 from dewdrop.export.description import Description, Publication
 from dewdrop.export.tables import cells_of
 from dewdrop.jobs.cell_edits import NAME_COLUMNS, Cell, values_in, with_cells
 from dewdrop.jobs.edited_sheet import EditedRow, EditedSheet
-from dewdrop.jobs.summary import counted
 from dewdrop.metadata.columns import OTHER_COLUMNS, VERSION
 from dewdrop.metadata.labels import label_key
 from dewdrop.model import RecordKind

@@ -93,8 +93,8 @@ def _write(job: ExportJob, writers: list[Writer]) -> None:
                 with passing_over(f"Record {number} in {writer.folder.name}", failed):
                     writer.update(number, changed, partial(descriptions.get, numbers, at))
         done += len(batch)
-    job.progress(STEP, job.total, job.total)
     for writer in writers:
+        job.progress(f"Finishing the exports: {writer.folder.name}", 0, None)
         writer.finish()
     if failed or job.workspace.state.get(*NOT_EXPORTED):
         job.workspace.state.put(*NOT_EXPORTED, failed)

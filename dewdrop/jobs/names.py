@@ -3,8 +3,7 @@
 from msgspec import structs
 
 from dewdrop.errors import UsageError
-from dewdrop.escaping import one_line
-from dewdrop.jobs.summary import counted
+from dewdrop.escaping import counted, one_line
 from dewdrop.metadata.authorities import MAX_LABEL
 from dewdrop.store.curation import Curation
 from dewdrop.store.name_index import GROUPS

@@ -1,19 +1,20 @@
 """Runs a job on a workspace: takes the lock, writes the log, and records progress and the outcome."""
 
 import logging
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from time import monotonic
 
 from dewdrop.errors import DewdropError, Interrupted
 from dewdrop.model import Progress, no_progress
+from dewdrop.progress import Estimator
 from dewdrop.store.jobs import Status
 from dewdrop.store.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
 STOPPED = "Stopped. Nothing is lost: run the same command to go on."
-REPORT_SECONDS = 1.0  # Recording progress is a database write, so it happens no more often.
+REPORT_SECONDS = 1.0  # Recording progress is a database write, so it happens no more often within a step.
 
 
 class RunningJob:
@@ -22,16 +23,18 @@ class RunningJob:
         self.stopping = False
         self._id = workspace.jobs.start(name)
         self._show = show
-        self._reported = 0.0
+        self._estimator, self._title, self._reported = Estimator(), "", 0.0
 
     def progress(self, step: str, done: int, total: int | None) -> None:
         """Show and record how far the job is. A job that has been asked to stop does so here."""
         if self.stopping:
             raise Interrupted(STOPPED)
         self._show(step, done, total)
-        if time.monotonic() > self._reported + REPORT_SECONDS:
-            self._reported = time.monotonic()
-            if self.workspace.jobs.report(self._id, step, done, total):
+        headway = self._estimator.measure(step, done, total, at := monotonic())
+        # A new step may say nothing more for a while.
+        if headway.title != self._title or at > self._reported + REPORT_SECONDS:
+            self._title, self._reported = headway.title, at
+            if self.workspace.jobs.report(self._id, headway):
                 self.stopping = True
                 raise Interrupted(STOPPED)
 

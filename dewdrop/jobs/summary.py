@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from dewdrop.escaping import in_bytes
+from dewdrop.escaping import counted, in_bytes
 from dewdrop.export.changes import CHANGES_FILE, Difference, differences
 from dewdrop.jobs.questions import Question, questions
 from dewdrop.jobs.settings import as_flags, unusual
@@ -134,10 +134,6 @@ def summarise(workspace: Workspace) -> Summary:
         report=str(report) if (report := workspace.folder / "report.html").exists() else "",
         log=str(workspace.log_file),
     )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def describe(summary: Summary) -> str:

@@ -1,12 +1,13 @@
 """The recorded status of each job that has written to a workspace."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert, to_builtins
 from sqlalchemy import insert, select, update
 
 from dewdrop.model import now
+from dewdrop.progress import Headway
 from dewdrop.store.database import Database
 from dewdrop.store.schema import jobs
 
@@ -19,8 +20,8 @@ class Job(Struct):
     status: Status
     """A killed job still says "running"; `Workspace.busy` tells whether it is."""
     message: str
-    progress: dict[str, Any] | None
-    """The last `step`, `done` and `total` that it reported."""
+    progress: Headway | None
+    """The last that it reported."""
     started: datetime
     ended: datetime | None
     stop_asked: bool = False
@@ -33,9 +34,9 @@ class Jobs:
     def start(self, name: str) -> int:
         return int(self._db.value(insert(jobs).values(name=name, status="running", started=now()).returning(jobs.c.id)))
 
-    def report(self, job: int, step: str, done: int, total: int | None) -> bool:
+    def report(self, job: int, headway: Headway) -> bool:
         """Returns whether the job has been asked to stop."""
-        progress = {"step": step, "done": done, "total": total}
+        progress = to_builtins(headway)
         return not self._db.write(update(jobs).where(jobs.c.id == job, ~jobs.c.stop_asked).values(progress=progress))
 
     def ask_to_stop(self) -> None:
@@ -47,4 +48,4 @@ class Jobs:
 
     def latest(self) -> Job | None:
         row = self._db.row(select(jobs).order_by(jobs.c.id.desc()).limit(1))
-        return Job(**row._asdict()) if row else None
+        return convert(row, Job, from_attributes=True) if row else None

@@ -88,6 +88,9 @@ class Pages:
         query = select(pages).where(pages.c.crawl == crawl) if crawl else select(pages)
         return (StoredPage(**row._asdict()) for row in self._db.stream(query, pages.c.key))
 
+    def count(self) -> int:
+        return int(self._db.value(select(func.count()).select_from(pages)))
+
     def drop_copies(self, crawl: str) -> None:
         """Delete the bodies that a crawl has kept, but for any that another has kept too."""
         tables = (fetches, pages, records)

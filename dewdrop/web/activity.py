@@ -7,8 +7,9 @@ from typing import Literal
 
 from flask import Blueprint, flash, jsonify, redirect, render_template, request, url_for
 
+from dewdrop.escaping import counted
 from dewdrop.jobs.processes import last_lines
-from dewdrop.jobs.summary import Summary, counted, summarise
+from dewdrop.jobs.summary import Summary, summarise
 from dewdrop.model import Reason, now
 from dewdrop.store.searches import Searches
 from dewdrop.web.context import Answer, collection
@@ -36,7 +37,8 @@ class Activity:
     done: int = 0
     total: int | None = None
     measure: str = ""
-    """Words for `done` and `total`, if the bare figures would mislead."""
+    """`done` and `total` in words."""
+    time_left: str = ""
     log: list[str] = field(default_factory=list)
     offers_review: bool = False
 
@@ -134,11 +136,9 @@ def activity_of(chosen: Collection) -> Activity:
             activity.message = plainly(
                 job.message or " ".join(dict.fromkeys(crawl.message for crawl in ended if crawl.message))
             )
-        if progress := job.progress:
-            activity.step, _, figures = progress["step"].partition(": ")
-            activity.done, activity.total = progress["done"], progress["total"]
-            if activity.step == "Saving files":
-                activity.measure = f"{activity.done:,} of {activity.total:,} files, {figures.partition(', ')[0]}"
+        if headway := job.progress:
+            activity.step, activity.done, activity.total = headway.title, headway.done, headway.total
+            activity.measure, activity.time_left = headway.amount, headway.time_left
     if ours or summary.state == "running":
         is_stopping = launch.stopped if ours and launch else job and job.stop_asked
         activity.state = "stopping" if is_stopping else "running"

@@ -14,9 +14,9 @@ from werkzeug.exceptions import HTTPException
 
 from dewdrop import escaping
 from dewdrop.errors import DewdropError
+from dewdrop.escaping import counted
 from dewdrop.export.report import stylesheet, subject_of
 from dewdrop.jobs.correct import MAX_SHEET_BYTES
-from dewdrop.jobs.summary import counted
 from dewdrop.model import digest
 from dewdrop.options.serve import ServeOptions
 from dewdrop.web import (

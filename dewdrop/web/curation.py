@@ -3,8 +3,8 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 
 from dewdrop.errors import UsageError
+from dewdrop.escaping import counted
 from dewdrop.jobs.analysis.duplicates import differences
-from dewdrop.jobs.summary import counted
 from dewdrop.model import digest
 from dewdrop.plan.model import Plan
 from dewdrop.store.curation import Curation

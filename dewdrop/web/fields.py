@@ -3,10 +3,10 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 
 from dewdrop.errors import UsageError
+from dewdrop.escaping import counted
 from dewdrop.export.aggregators import readiness
 from dewdrop.export.fields_report import fields_report
 from dewdrop.jobs.correct import read_revision
-from dewdrop.jobs.summary import counted
 from dewdrop.metadata.fields import BY_TERM
 from dewdrop.metadata.label_map import term_named
 from dewdrop.metadata.labels import label_key

@@ -6,8 +6,8 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, s
 
 from dewdrop.analysis.confidence import threshold
 from dewdrop.errors import UsageError
+from dewdrop.escaping import counted
 from dewdrop.jobs.names import ACTIONS, decide_name
-from dewdrop.jobs.summary import counted
 from dewdrop.metadata.authorities import name_key
 from dewdrop.sources.linked_data.vocabulary_file import read_vocabulary
 from dewdrop.store.name_index import GROUPS

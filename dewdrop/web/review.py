@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 
 from dewdrop.errors import UsageError
-from dewdrop.jobs.summary import counted
+from dewdrop.escaping import counted
 from dewdrop.jobs.survey.pages import SitePages
 from dewdrop.jobs.survey.rules import give_plan
 from dewdrop.jobs.teach import review, sheet

@@ -13,6 +13,7 @@ from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.options.crawl import CrawlOptions
 from dewdrop.options.export import ExportOptions
 from dewdrop.options.forms import FormOptions
+from dewdrop.progress import Headway
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.searches import FormReport, Searches
 from dewdrop.store.workspace import Workspace
@@ -157,10 +158,10 @@ def test_a_crawl_at_its_page_limit_is_paused_and_an_older_failure_is_not_repeate
 
 
 def test_a_forms_progress_is_its_share_of_the_records_and_not_of_its_short_queue(workspace):
-    workspace.jobs.report(workspace.jobs.start("deepweb"), "Searching forms: 1 queued", 99, 100)
+    workspace.jobs.report(workspace.jobs.start("deepweb"), Headway("Searching forms: 1 queued", 99, 100, 7200))
     form = {"id": "abc123", "page": SITE, "action": SITE, "method": "GET", "fields": [], "reason": ""}
     Searches(workspace.db).put("deepweb", FormReport(searched=True, records=90, total=900, **form))
     with workspace.lock():
         news = visitor(workspace).get("/activity").json
     assert (news["active"], news["heading"]) == (True, "Searching forms")
-    assert 'max="900" value="90"' in news["html"]
+    assert 'max="900" value="90"' in news["html"] and "about 2 hours left" in news["html"]

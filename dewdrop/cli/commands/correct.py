@@ -27,9 +27,9 @@ def command(
     Only the cells that were edited are taken. Columns may be reordered or removed, and rows left out. The changes
     outlast later crawls. Exits with 1 if a conflict is left to settle.
     """
+    from dewdrop.escaping import counted
     from dewdrop.extract.strings import shorten
     from dewdrop.jobs.correct import MAX_SHEET_BYTES, read_revision
-    from dewdrop.jobs.summary import counted
 
     if file.stat().st_size > MAX_SHEET_BYTES:
         raise UsageError(f"{file} is larger than {MAX_SHEET_BYTES // 1_000_000:,} MB. Remove its text column.")

@@ -19,4 +19,6 @@ def command(workspace: str | None, database: str | None, as_json: bool) -> None:
         click.echo(msgspec.json.format(msgspec.json.encode(summary)))
     else:
         job = f"The last job ({summary.job.name}): {summary.state}.\n" if summary.job else ""
-        click.echo(job + printable(describe(summary)))
+        if summary.state == "running" and summary.job and summary.job.progress:
+            job += f"{summary.job.progress}.\n"
+        click.echo(printable(job + describe(summary)))

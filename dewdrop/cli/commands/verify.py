@@ -13,7 +13,7 @@ def command(workspace: str | None, database: str | None) -> None:
 
     One that is damaged or missing is listed, and the next rescue fetches it again.
     """
-    from dewdrop.jobs.summary import counted
+    from dewdrop.escaping import counted
     from dewdrop.jobs.verify import damaged_files
 
     with open_workspace(workspace, database) as opened, showing_progress() as progress:

@@ -17,7 +17,7 @@ def command(
 
     It outlasts later crawls, even if the site edits or moves them.
     """
-    from dewdrop.jobs.summary import counted
+    from dewdrop.escaping import counted
     from dewdrop.store.curation import Curation
     from dewdrop.store.search import Search
 

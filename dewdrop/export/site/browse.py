@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from typing import Any
 
 from slugify import slugify
@@ -85,6 +85,13 @@ class Lists:
             (_("Essays and pages"), "browse/essays.html", len(self._essays)),
         ]
         return [(_("Items"), ALL_ITEMS, len(self._items)), *(way for way in ways if way[2])]
+
+    def count(self) -> int:
+        """How many pages of cards `write` makes, which is nearly all."""
+        series = (one.members for one in self._lookup.arrangement.all.values())
+        headed = (members for values in self._values.values() for members in values.values())
+        lists: list[Sized] = [self._items, self._essays, *series, *headed]
+        return sum(-(-len(members) // CARDS_A_PAGE) for members in lists)
 
     def write(self) -> Iterator[str]:
         """Yields each page as it is written."""

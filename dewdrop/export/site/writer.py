@@ -67,7 +67,8 @@ class SiteWriter(IncrementalWriter[Summary | None]):
         lists, index = Lists(self._summaries, self._lookup, pages), SearchIndex(self.folder / "search")
         sitemap = Sitemap(self.folder, "sitemap", pages.home)
         taken, unsaved, introduction = set[str](), 0, ""
-        for summary in self._summaries:
+        for done, summary in enumerate(self._summaries):
+            self.job.progress("Indexing the static edition", done, self.job.total)
             lists.add(summary)
             index.add(summary.card, summary.card.title, summary.words.split())
             taken.update(summary.checksums)
@@ -75,7 +76,9 @@ class SiteWriter(IncrementalWriter[Summary | None]):
             if pages.home and summary.is_indexable:
                 sitemap.add(pages.canonical(summary.card.page))
         index.finish()
-        for page in chain(lists.write(), [HOME]):
+        total = lists.count()
+        for done, page in enumerate(chain(lists.write(), [HOME])):
+            self.job.progress("Writing the static edition's lists", done, max(done, total))
             if pages.home:
                 sitemap.add(pages.canonical(page))
         sitemap.finish()
@@ -98,7 +101,7 @@ class SiteWriter(IncrementalWriter[Summary | None]):
         gone = list(files_of_gone_records(workspace.db))
         taken |= {file.sha256 for file in workspace.files.among({key_of(file.url) for file in gone}).values()}
         pictures = {picture_identity(file.url) for file in gone if file.media_type.startswith("image/")}
-        for file in other_files(workspace, taken):
+        for file in other_files(workspace, taken, self.job.progress):
             if not (file.media_type.startswith("image/") and picture_identity(file.url) in pictures):
                 self.place(file.path, address := file_of(file.url, file.path, file.sha256))
                 yield file.url, address

@@ -104,11 +104,11 @@ class DuplicatesTest(NamedTuple):
 
 def sample_duplicates(workspace: Workspace, threshold: float = 90, progress: Progress = no_progress) -> DuplicatesTest:
     """Compare every pair in a sample. It needs no analysis and no lock, and gives the same answer each time."""
-    template = SiteTemplate()
+    template, last = SiteTemplate(), workspace.records.last_number()
     numbers: list[int] = []
     for stored in workspace.records.documents():
         if len(numbers) % TICK_ITEMS == 0:
-            progress("Learning the site's template", len(numbers), None)
+            progress("Finding the site's menus and footers", stored.number, last)
         template.learn(stored.url, stored.document)
         if stored.document.blocks:
             numbers.append(stored.number)

@@ -61,7 +61,7 @@ class Cataloguer:
         unread = changes.inputs.keys() - Readings(workspace.db).contexts().keys() | set(changes.stale)
         for done, stored in enumerate(workspace.records.documents()):
             if done % TICK_ITEMS == 0:
-                progress("Learning the site's template", done, len(self.inputs))
+                progress("Finding the site's menus and footers", done, len(self.inputs))
             if stored.number in unread:
                 self.unread_characters += sum(len(block.text) for block in stored.document.blocks)
             with passing_over(stored.url):

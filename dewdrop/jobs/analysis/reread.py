@@ -50,11 +50,12 @@ def _reread_pages(workspace: Workspace, progress: Progress) -> None:
     """Give the pages that an older reader read their pictures, links and embedded metadata."""
     if workspace.state.get("analysis", "reader") == html.VERSION:
         return
-    for done, stored in enumerate(workspace.records.documents()):
+    last = workspace.records.last_number()
+    for stored in workspace.records.documents():
         old = stored.document
         is_outdated = old.version < html.VERSION if old.media_type == "text/html" else "json" in old.media_type
         if is_outdated and stored.source in _WHOLE_PAGES and (body := workspace.pages.body(stored.body)):
-            progress("Reading stored pages again", done, None)
+            progress("Reading stored pages again", stored.number, last)
             new = read(Page(stored.url, body, f"{old.media_type}; charset={old.encoding}"))
             if old.media_type == "text/html" and new.text != old.text:
                 # The browser made that text, and only what the server sent was kept.

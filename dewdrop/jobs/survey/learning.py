@@ -9,6 +9,7 @@ from msgspec import convert
 
 from dewdrop import urls
 from dewdrop.errors import DewdropError
+from dewdrop.escaping import counted
 from dewdrop.jobs.survey.pages import SitePages
 from dewdrop.learn.samples import Sample
 from dewdrop.learn.site import Learned, assemble, learn_site
@@ -21,7 +22,7 @@ from dewdrop.store.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
-STEP = "Learning the site's templates"
+SORTING, STEP = "Sorting pages by their layout", "Learning the site's templates"
 TICK_PAGES = 200
 
 
@@ -37,9 +38,10 @@ class Learning(NamedTuple):
 def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
     sites: dict[str, list[Outline]] = defaultdict(list)
     shared: dict[frozenset[str], frozenset[str]] = {}
+    total = pages.workspace.records.last_number()
     for done, stored in enumerate(pages.html()):
-        if done % TICK_PAGES == 0:
-            progress(STEP, done, None)
+        if (done + 1) % TICK_PAGES == 0:
+            progress(SORTING, stored.number, total)
         paths = shared.setdefault(paths := paths_of(stored.document), paths)
         outline = Outline(
             stored.number,
@@ -55,10 +57,11 @@ def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
     failures = []
 
     def load(page: Outline) -> Sample:
-        progress(STEP, next(loaded), None)
+        # There is no total: how many are needed is found only by studying them.
+        progress(f"{STEP}: {counted(done := next(loaded), 'page')} studied", done, None)
         return pages.sample(page.number)
 
-    loaded = count()
+    loaded = count(1)
     for outlines in sites.values():
         try:
             learned += learn_site(outlines, load, pages.number_of, rules)

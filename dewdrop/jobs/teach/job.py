@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from dewdrop.errors import DewdropError
+from dewdrop.escaping import counted
 from dewdrop.extract.strings import shorten
 from dewdrop.jobs.running import running
 from dewdrop.jobs.settings import collection_settings
-from dewdrop.jobs.summary import counted
 from dewdrop.jobs.survey.pages import SitePages
 from dewdrop.jobs.survey.survey import survey
 from dewdrop.jobs.teach.lesson import Lesson, Teacher

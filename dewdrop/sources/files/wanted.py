@@ -66,7 +66,8 @@ def wanted_files(workspace: Workspace, everything: bool, progress: Progress) -> 
     for request, _, _ in workspace.queue.entries(reasons=reasons):
         if request.method == "GET" and not request.crawl.startswith("files:"):
             yield Wanted(request.url, FILE, request.parent)
-    for page in workspace.pages.all():
+    stored_pages = workspace.pages.count()
+    for done, page in enumerate(workspace.pages.all()):
         if (everything or page.key in dressed) and "html" in page.content_type and (sent := workspace.pages.load(page)):
-            progress(STEP, total, total)
+            progress("Listing the styles and scripts to save", done, stored_pages)
             yield from (Wanted(url, REQUISITE, page.url) for url in requisites(sent, decode(sent)[1]))

@@ -85,6 +85,13 @@ class FormSource(HitSource):
         if was_searched and options.url:
             self._check_choices([self], self.forms.entries.keys())
 
+    def requests_expected(self, done: int) -> int:
+        reports = [entry.report for entry in self.forms.searched()]
+        missing = sum(
+            max(0, report.total - report.records) for report in reports if report.total and not report.stopped
+        )
+        return missing * done // max(1, sum(report.records for report in reports))
+
     @classmethod
     def conclude(cls, context: CrawlContext, sources: Sequence[Self]) -> None:
         super().conclude(context, sources)

@@ -10,9 +10,9 @@ from dewdrop.crawl.outcomes import Refused, conditions, status_problem
 from dewdrop.crawl.result import FetchResult
 from dewdrop.crawl.source import Source
 from dewdrop.errors import DewdropError
+from dewdrop.escaping import counted
 from dewdrop.extract.identity import content_hash
 from dewdrop.items import RecordItem
-from dewdrop.jobs.summary import counted
 from dewdrop.model import (
     Document,
     FoundBy,
@@ -86,8 +86,7 @@ class LinkedDataSource(Source):
         if source.failure or not source.has_read_any():
             raise DewdropError(source.failure or source._why_nothing())
         if sizes := [version.size for version in source._graphs.versions().values()]:
-            context.job.progress("Indexing triples", 0, None)
-            SparqlIndex(workspace).prepare()
+            SparqlIndex(workspace, context.job.progress).prepare()
             triples, graphs = counted(sum(sizes), "triple"), counted(len(sizes), "source")
             logger.info("The workspace holds %s from %s.", triples, graphs)
 

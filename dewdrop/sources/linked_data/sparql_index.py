@@ -12,6 +12,7 @@ from pyoxigraph import RdfFormat, Store, parse
 
 from dewdrop.export.scutter import memory
 from dewdrop.extract.rdf_graph import iri
+from dewdrop.model import Progress, no_progress
 from dewdrop.store.graphs import Graphs, Version
 from dewdrop.store.history import History
 from dewdrop.store.workspace import Workspace
@@ -36,7 +37,8 @@ class Contents(msgspec.Struct):
 
 
 class SparqlIndex:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, progress: Progress = no_progress) -> None:
+        self._progress = progress
         self._workspace, self._graphs = workspace, Graphs(workspace.db)
         self._folder = workspace.folder / FOLDER
         self._contents, self._memory = self._folder / "contents.json", self._folder / "memory.nt"
@@ -85,12 +87,19 @@ class SparqlIndex:
         for source in stale:
             store.remove_graph(iri(source))
         new = [source for source, version in wanted.graphs.items() if held.graphs.get(source) != version]
-        self._load(store, map(self._graphs.nquads, new))
+        self._load(store, self._triples_of(new, wanted))
         if held.memory != wanted.memory:
             self._load(store, self._memory_changes(store))
         store.flush()
         del store
         self._contents.write_bytes(msgspec.json.encode(wanted))
+
+    def _triples_of(self, sources: list[str], wanted: Contents) -> Iterator[bytes]:
+        done, total = 0, sum(wanted.graphs[source].size for source in sources)
+        for source in sources:
+            self._progress("Indexing triples", done, total)
+            yield self._graphs.nquads(source)
+            done += wanted.graphs[source].size
 
     def _memory_changes(self, store: Store) -> Iterator[bytes]:
         """Yield the lines that are new, then remove those that no longer hold."""

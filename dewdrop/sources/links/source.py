@@ -109,6 +109,9 @@ class LinkSource(GuardedSource):
     def figures(self) -> str:
         return self.context.live_plan.figures() if self.context.has_plan else ""
 
+    def requests_expected(self, done: int) -> int:
+        return self.context.live_plan.requests_expected(done) if self.context.has_plan else 0
+
     async def read(self, result: FetchResult, page: Page) -> Document:
         if self.context.has_plan:
             self.context.live_plan.catch_up()

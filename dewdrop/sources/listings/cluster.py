@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dewdrop.errors import DewdropError, UsageError
+from dewdrop.escaping import counted
 from dewdrop.jobs.report import write_report
 from dewdrop.jobs.running import RunningJob, running
 from dewdrop.model import Progress
@@ -114,9 +115,8 @@ def _run(job: RunningJob, options: HarvestOptions, shares: dict[Node, list[str]]
 def _wait(job: RunningJob, working: dict[Node, str]) -> None:
     silent = dict.fromkeys(working, 0)
     while working:
-        job.progress(
-            f"Harvesting: {len(working)} of {len(silent)} nodes at work", job.workspace.catalogue.count(), None
-        )
+        done, records = len(silent) - len(working), counted(job.workspace.catalogue.count(), "record")
+        job.progress(f"Harvesting: {records}, {done} of {counted(len(silent), 'node')} finished", done, len(silent))
         time.sleep(POLL_SECONDS)
         for node, remote in list(working.items()):
             try:

@@ -13,7 +13,7 @@ from dewdrop.crawl.requests import BROWSER
 from dewdrop.crawl.result import FetchResult
 from dewdrop.crawl.source import FIRST, Source
 from dewdrop.errors import DewdropError
-from dewdrop.jobs.summary import counted
+from dewdrop.escaping import counted
 from dewdrop.model import Document, FoundBy, Hints, Link, Page, Problem, QueuedRequest, Reason, RequestState, digest
 from dewdrop.options.targets import is_same_name
 from dewdrop.sources.links import missing, start

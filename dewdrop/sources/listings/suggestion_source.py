@@ -6,8 +6,8 @@ from dewdrop.crawl.changes import SetState
 from dewdrop.crawl.context import CrawlContext
 from dewdrop.crawl.outcomes import Refused, status_problem
 from dewdrop.crawl.result import FetchResult
+from dewdrop.escaping import counted
 from dewdrop.extract.reader import read
-from dewdrop.jobs.summary import counted
 from dewdrop.model import Document, Link, Page, QueuedRequest
 from dewdrop.options.targets import Target
 from dewdrop.sources.listings import suggestion

@@ -10,7 +10,7 @@ import msgspec
 
 from dewdrop.crawl.job import crawl
 from dewdrop.errors import DewdropError
-from dewdrop.jobs.summary import counted
+from dewdrop.escaping import counted
 from dewdrop.model import Reason, no_progress
 from dewdrop.options.targets import Target
 from dewdrop.sources.listings.trial_process import Previewed

@@ -79,6 +79,9 @@ class OaiSource(LinkSource):
         self.earlier, self._links = [links], links
         self._waits = 0
 
+    def requests_expected(self, done: int) -> int:
+        return max(0, (self._list.total or 0) - self._list.listed) * done // max(1, self._list.listed)
+
     @classmethod
     def plan(cls, context: CrawlContext, earlier: Sequence[Source]) -> Sequence[Source]:
         return [cls(links) for links in earlier if isinstance(links, LinkSource)]
