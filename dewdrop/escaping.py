@@ -46,9 +46,14 @@ def cell(text: str) -> str:
     return "'" + text if _FORMULA.match(text) else text
 
 
+def agreeing(number: int, singular: str, plural: str) -> str:
+    """The words that agree with a number."""
+    return singular if number == 1 else plural
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     """Such as "1 file" or "1,200 files". Give `plural` if it is not made with an s."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return f"{number:,} {agreeing(number, noun, plural or noun + 's')}"
 
 
 def in_bytes(size: float) -> str:

@@ -82,12 +82,16 @@ class LivePlan:
 
     def requests_expected(self, done: int) -> int:
         """One for each item that is still missing, or fewer if items have been coming several to a page."""
+        self._recount()
         missing = max(0, (self.plan.size or self.survey.total or 0) - self._items)
-        return min(missing, missing * done // max(1, self._items))
+        return min(missing, missing * done // self._items) if self._items else missing
 
-    def figures(self) -> str:
+    def _recount(self) -> None:
         if monotonic() >= self._counted + COUNT_SECONDS:
             self._items, self._counted = self.items(), monotonic()
+
+    def figures(self) -> str:
+        self._recount()
         total = self.plan.size or self.survey.total or 0
         of = f" of {total:,}" if total >= self._items and total else ""
         return f"{self._items:,}{of} {'item' if self._items == 1 and not of else 'items'}, " if self._items else ""

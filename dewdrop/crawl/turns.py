@@ -91,4 +91,5 @@ class Turns:
         if limit := self._context.options.max_pages:
             left = min(left, max(0, limit - self._pages()))
         figures = f"{done:,} of {counted(done + left, 'request')}{f', {failed:,} failed' if failed else ''}"
-        self._context.job.progress(f"{source.step}: {source.figures()}{figures}", done, done + left)
+        if done or queued:
+            self._context.job.progress(f"{source.step}: {source.figures()}{figures}", done, done + left)

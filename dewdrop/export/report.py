@@ -85,6 +85,7 @@ class Report:
     flawed: list[Noted]
     copy_count: int
     copies: list[Copy]
+    list_count: int
     withheld: int
     shared_titles: SharedTitles
     fields: FieldsReport | None
@@ -140,6 +141,7 @@ def gather(workspace: Workspace) -> Report:
         flawed=list(islice(findings.flawed(), SHOWN)),
         copy_count=figures.duplicates(),
         copies=list(islice(findings.copies(), SHOWN)),
+        list_count=figures.lists(),
         withheld=figures.withheld(),
         shared_titles=findings.shared_titles(SHOWN),
         fields=None if figures.unanalysed() else fields_report(workspace),
@@ -166,9 +168,10 @@ def page(report: Report, reword: Callable[[str], str] = str) -> bytes:
 def skipped_table(workspace: Workspace, reword: Callable[[str], str] = str) -> Iterator[bytes]:
     """CSV with a line for each address that gave no record, duplicate, flawed record and file that an item lacks."""
     findings = CrawlFindings(workspace.db)
+    skipped = chain(findings.skipped(), findings.lists())
     rows = chain(
         [("address", "outcome", "reason", "explanation", "detail", "linked from")],
-        ((x.url, "no record", x.reason.value, x.reason.explanation, x.detail, x.parent) for x in findings.skipped()),
+        ((x.url, "no record", x.reason.value, x.reason.explanation, x.detail, x.parent) for x in skipped),
         ((x.url, "no record", "duplicate", "a copy of another page", x.original_url, "") for x in findings.copies()),
         ((x.url, "flawed record", x.reason.value, x.reason.explanation, x.detail, "") for x in findings.flawed()),
         (

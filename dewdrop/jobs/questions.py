@@ -4,6 +4,7 @@ import shlex
 
 from msgspec import Struct
 
+from dewdrop.escaping import counted
 from dewdrop.store.completeness import Completeness
 from dewdrop.store.workspace import Workspace
 
@@ -20,13 +21,17 @@ class Question(Struct):
     """The size that it asks about, if it does."""
 
 
+def _are_items(count: int, noun: str, plural: str) -> str:
+    return f"Is this {noun} an item?" if count == 1 else f"Are these {count:,} {plural} items?"
+
+
 def questions(workspace: Workspace, reach: Completeness) -> list[Question]:
     survey, teach = workspace.plans.survey(), f"dewdrop teach -w {shlex.quote(str(workspace.folder))}"
     ranked = [
         (
             one.count,
             Question(
-                f"Are these {one.count:,} {'entries' if one.kind == 'entries' else 'pages'} items?",
+                _are_items(one.count, *(("entry", "entries") if one.kind == "entries" else ("page", "pages"))),
                 one.url,
                 f"{teach} --item {shlex.quote(one.url)}",
             ),
@@ -35,6 +40,8 @@ def questions(workspace: Workspace, reach: Completeness) -> list[Question]:
     ]
     if reach.verdict == "unknown" and reach.doubts and survey.items and not workspace.plans.rules().size:
         size = max(survey.total or 0, survey.items)
-        question = Question(f"Does the collection hold {size:,}?", reach.doubts[0].url, f"{teach} --size {size}", size)
+        aside = ", not counting files that stand alone" if workspace.plans.count_items() > size else ""
+        text = f"Does the collection hold {counted(size, 'item')}{aside}?"
+        question = Question(text, reach.doubts[0].url, f"{teach} --size {size}", size)
         ranked.append((survey.items, question))
     return [question for _, question in sorted(ranked, key=lambda pair: -pair[0])][:MAX_QUESTIONS]

@@ -1,6 +1,7 @@
 """A summary of a workspace, for the end of a job and for `dewdrop status`."""
 
 import shlex
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -24,6 +25,7 @@ from dewdrop.store.workspace import Workspace
 FORMS_SHOWN, EXAMPLE_CHARACTERS = 8, 100  # So that the summary fits a terminal. The report has the rest.
 ITEMS_SHOWN = 10
 FEW_RECORDS = 3  # With fewer, the crawl hardly got past its first page.
+GUIDES = {"DEPLOY.txt": "publish them", "IMPORT.txt": "import them"}
 FOUND_BY = {
     FoundBy.LINK: "through links",
     FoundBy.SITEMAP: "only through sitemaps",
@@ -57,6 +59,7 @@ class Summary(Struct):
     by_source: dict[str, int]
     by_media_type: dict[str, int]
     duplicates: int
+    lists: int
     withheld: int
     unanalysed: int
     changes: Changes | None
@@ -117,6 +120,7 @@ def summarise(workspace: Workspace) -> Summary:
         by_source=figures.published_by("source"),
         by_media_type=figures.published_by("media_type"),
         duplicates=figures.duplicates(),
+        lists=figures.lists(),
         withheld=figures.withheld(),
         unanalysed=figures.unanalysed(),
         changes=(changes := figures.changes()),
@@ -146,8 +150,9 @@ def describe(summary: Summary) -> str:
         lines.append(f"Saved: {counted(summary.files, 'file')}, {in_bytes(summary.file_bytes)}.")
     if summary.queued or summary.failed:
         lines.append(f"Addresses: {summary.done:,} done, {summary.queued:,} queued, {summary.failed:,} failed.")
-    if summary.duplicates or summary.withheld:
-        lines.append(f"Left out: {counted(summary.duplicates, 'duplicate')}, {summary.withheld:,} withheld.")
+    left_out = {"list page": summary.lists, "duplicate": summary.duplicates, "withheld record": summary.withheld}
+    if any(left_out.values()):
+        lines.append(f"Left out: {', '.join(counted(count, noun) for noun, count in left_out.items() if count)}.")
     lines += _changes(summary)
     if summary.forms:
         lines += ["", "Forms:", *(f"  {form}" for form in summary.forms[:FORMS_SHOWN])]
@@ -235,4 +240,14 @@ def _next_step(summary: Summary, where: str) -> str:
         return f"run `dewdrop analyse {where}`, then `dewdrop export {where}`."
     if not summary.exports or (summary.job and summary.job.name == "analyse"):
         return f"run `dewdrop export {where}`."
-    return f"look through the records with `dewdrop serve {where}`, then follow DEPLOY.txt to publish them."
+    return f"look through the records with `dewdrop serve {where}`. {_uses(summary)}"
+
+
+def _uses(summary: Summary) -> str:
+    """What to do with the exports that there are."""
+    steps = []
+    for name, purpose in GUIDES.items():
+        guides = [guide for folder in summary.exports if (guide := Path(folder, name)).exists()]
+        if names := " or ".join(str(guide.relative_to(summary.workspace)) for guide in guides):
+            steps.append(f"To {purpose}, follow {names}.")
+    return " ".join(steps) or "The folders above are ready to use or hand over."

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, func, select, text, true
+from sqlalchemy import ColumnElement, exists, func, select, text, true
 
 from dewdrop.extract.head import indexing_rules
 from dewdrop.metadata.columns import corrected
@@ -37,6 +37,12 @@ DISTINCT = records.c.identical_to.is_(None) & records.c.similar_to.is_(None)
 PUBLISHED = DISTINCT & ~records.c.gone & ~records.c.withheld & (records.c.left_out == "")
 UNPUBLISHED_NUMBERS = select(records.c.number).where(text(IS_UNPUBLISHED)).correlate(None)
 """These come from an index of their own, so it is quicker to count all records and take them away."""
+_LISTS = records.alias("lists")
+IS_LIST = (records.c.left_out == Reason.LISTING.value) | exists().where(
+    _LISTS.c.number == records.c.identical_to, _LISTS.c.left_out == Reason.LISTING.value
+)
+"""A list at a second address is never analysed, and is no more a duplicate than the first is a record."""
+IS_DUPLICATE = ~DISTINCT & ~records.c.gone & ~IS_LIST
 MAX_NUMBER = 2**31 - 1
 
 _BATCH = 50

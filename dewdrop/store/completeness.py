@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct, convert, to_builtins
 from sqlalchemy import func, select, text
 
+from dewdrop.escaping import agreeing
 from dewdrop.model import Coverage, Doubt, Evidence, EvidenceKind, Gap, Reason, RequestState
 from dewdrop.store.catalogue import UNPUBLISHED_NUMBERS
 from dewdrop.store.crawls import Crawl
@@ -78,7 +79,13 @@ def _left(workspace: Workspace) -> Iterator[Gap]:
     count, example = db.figures(select(func.count(), func.min(requests.c.url)).where(waiting, in_any_crawl))[0]
     if count:
         remedy = "Run the same command again, with any --max-pages raised."
-        yield Gap("not-fetched", count, example, remedy, "addresses are still waiting to be fetched")
+        yield Gap(
+            "not-fetched",
+            count,
+            example,
+            remedy,
+            agreeing(count, "address is", "addresses are") + " still waiting to be fetched",
+        )
     failed = (
         select(requests.c.reason, func.count(), func.min(requests.c.url))
         .where(text(HAS_REASON))
@@ -104,16 +111,34 @@ def _marked_noindex(workspace: Workspace) -> Iterator[Gap]:
     count = CrawlFindings(workspace.db).skipped_counts().get(Reason.NOINDEX, 0)
     if count > workspace.catalogue.count():
         example = Figures(workspace.db).example(Reason.NOINDEX)
-        yield Gap(Reason.NOINDEX.value, count, example, _OWNER, "pages gave no record, as they are marked noindex")
+        yield Gap(
+            Reason.NOINDEX.value,
+            count,
+            example,
+            _OWNER,
+            agreeing(count, "page gave no record, as it is", "pages gave no record, as they are") + " marked noindex",
+        )
 
 
 def _not_delivered(workspace: Workspace) -> Iterator[Gap]:
     if failed := workspace.state.get(*NOT_EXPORTED):
         remedy = "The workspace's log has the cause. Correct the value at fault, and export again."
-        yield Gap("not-exported", len(failed), failed[0], remedy, "records could not be written in a format")
+        yield Gap(
+            "not-exported",
+            len(failed),
+            failed[0],
+            remedy,
+            agreeing(len(failed), "record", "records") + " could not be written in a format",
+        )
     if files := list(workspace.files.among(workspace.state.get(*DAMAGED, [])).values()):
         remedy = "Restore them from a backup and run `dewdrop verify`, or rescue the site again."
-        yield Gap("damaged-file", len(files), files[0].url, remedy, "saved files have been changed or lost since")
+        yield Gap(
+            "damaged-file",
+            len(files),
+            files[0].url,
+            remedy,
+            agreeing(len(files), "saved file has", "saved files have") + " been changed or lost since",
+        )
 
 
 def coverages(workspace: Workspace) -> dict[str, Coverage]:
@@ -135,7 +160,15 @@ def completeness(workspace: Workspace) -> Completeness:
     gaps += [gap for coverage in by_crawl for gap in coverage.gaps if not (gap.reason == "capped-list" and is_counted)]
     gaps = [gap for gap in gaps if not _is_saved(gap, workspace)]
     if not gaps and (unfinished := [crawl.url for crawl in crawls if not crawl.finished]):
-        gaps.append(Gap("not-finished", len(unfinished), unfinished[0], AGAIN, "the crawl did not come to its end"))
+        gaps.append(
+            Gap(
+                "not-finished",
+                len(unfinished),
+                unfinished[0],
+                AGAIN,
+                agreeing(len(unfinished), "crawl did not come to its end", "crawls did not come to their end"),
+            )
+        )
     if gaps:
         return Completeness("incomplete", gaps, doubts=doubts)
     doubts += _unproved(crawls, stored)

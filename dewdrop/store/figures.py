@@ -6,7 +6,7 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, func, select, text, tuple_
 
 from dewdrop.model import Problem, Reason
-from dewdrop.store.catalogue import DISTINCT, UNPUBLISHED_NUMBERS
+from dewdrop.store.catalogue import DISTINCT, IS_DUPLICATE, IS_LIST, UNPUBLISHED_NUMBERS
 from dewdrop.store.database import Database
 from dewdrop.store.schema import HAS_REASON, IS_FLAWED, contents, crawls, fetches, records, requests
 
@@ -53,7 +53,11 @@ class Figures:
         return self._count() - self._count(_IS_UNPUBLISHED, records.c.gone)
 
     def duplicates(self) -> int:
-        return self._count(_IS_UNPUBLISHED, ~DISTINCT, ~records.c.gone)
+        return self._count(_IS_UNPUBLISHED, IS_DUPLICATE)
+
+    def lists(self) -> int:
+        """The pages that were taken for records until analysis found that they only list others."""
+        return self._count(_IS_UNPUBLISHED, IS_LIST, ~records.c.gone)
 
     def withheld(self) -> int:
         return self._count(DISTINCT, ~records.c.gone, records.c.withheld)

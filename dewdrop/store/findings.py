@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select, text
 
 from dewdrop.model import Reason
-from dewdrop.store.catalogue import DISTINCT, UNPUBLISHED_NUMBERS
+from dewdrop.store.catalogue import IS_DUPLICATE, IS_LIST, UNPUBLISHED_NUMBERS
 from dewdrop.store.database import Database
 from dewdrop.store.schema import HAS_REASON, IS_FLAWED, fetches, records, requests
 
@@ -80,12 +80,17 @@ class CrawlFindings:
         ):
             yield Noted(row.url, Reason(row.problem), row.problem_detail, "")
 
+    def lists(self) -> Iterator[Noted]:
+        query = select(records.c.number, records.c.url)
+        query = query.where(records.c.number.in_(UNPUBLISHED_NUMBERS), IS_LIST, ~records.c.gone)
+        return (Noted(row.url, Reason.LISTING, "", "") for row in self._db.stream(query, records.c.number, batch=1000))
+
     def copies(self) -> Iterator[Copy]:
         kept = records.alias("kept")
         query = select(records.c.number, records.c.url, kept.c.number, kept.c.url, records.c.identical_to)
         query = query.join(kept, kept.c.number == func.coalesce(records.c.identical_to, records.c.similar_to))
         for row in self._db.stream(
-            query.where(records.c.number.in_(UNPUBLISHED_NUMBERS), ~DISTINCT, ~records.c.gone),
+            query.where(records.c.number.in_(UNPUBLISHED_NUMBERS), IS_DUPLICATE),
             records.c.number,
             batch=1000,
         ):

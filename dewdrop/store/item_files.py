@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct, convert, structs, to_builtins
 
+from dewdrop.escaping import counted
 from dewdrop.store.workspace import Workspace
 
 LISTED = 1000  # Items in a summary, which screens read again and again. skipped.csv has them all.
@@ -31,7 +32,7 @@ class ItemFiles(Struct):
 
     def __str__(self) -> str:
         verb = "has all its" if self.whole == 1 else "have all their"
-        return f"{self.whole:,} of {self.items:,} item{'' if self.items == 1 else 's'} {verb} files."
+        return f"{self.whole:,} of {counted(self.items, 'item')} {verb} files."
 
 
 def put_item_files(workspace: Workspace, crawl: str, found: ItemFiles, by_host: Counter[str]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from sqlalchemy import Boolean, Column, Integer, Table, Text, delete, insert, select
 
+from dewdrop.escaping import counted
 from dewdrop.store.database import Database
 from dewdrop.store.schema import Packed, metadata, text_column
 
@@ -40,7 +41,7 @@ class FormReport(Struct, kw_only=True):
 
     @property
     def completeness(self) -> str:
-        found = f"{self.records:,} record{'' if self.records == 1 else 's'}"
+        found = counted(self.records, "record")
         if self.total is None:
             return found
         if self.total_is_estimate:
@@ -53,7 +54,8 @@ class FormReport(Struct, kw_only=True):
             advice = f" To search it, add {self.overrule}." if self.overrule else ""
             return f"{name} was left alone: {self.reason}.{advice}"
         ending = f"Stopped because {self.stopped}" if self.stopped else "Not finished"
-        return f"{name}: {self.completeness}, from {self.queries:,} queries in {self.requests:,} requests. {ending}."
+        cost = f"{counted(self.queries, 'query', 'queries')} in {counted(self.requests, 'request')}"
+        return f"{name}: {self.completeness}, from {cost}. {ending}."
 
 
 forms = Table(

@@ -2,6 +2,7 @@ import click
 
 from dewdrop.cli.arguments import given, open_workspace, options_of
 from dewdrop.cli.display import printable, showing_progress
+from dewdrop.escaping import counted
 from dewdrop.options.analysis import DuplicateOptions
 from dewdrop.options.spider import PlaceOptions
 
@@ -31,7 +32,8 @@ def command(workspace: str | None, database: str | None, similarity: str | None)
                 for sign, words in (("-", difference.first), ("+", difference.second))
             ]
         click.echo(printable("\n".join(lines)) + "\n")
-    click.echo(f"Compared {test.sampled:,} of {test.records:,} records with each other ({test.comparisons:,} pairs).")
+    records, pairs = counted(test.records, "record"), counted(test.comparisons, "pair")
+    click.echo(f"Compared {test.sampled:,} of {records} with each other ({pairs}).")
     click.echo(f"Pairs of duplicates, more than {threshold:g}% alike: {duplicates:,}.")
     click.echo(test.caveat)
     if distinct := len(test.pairs) - duplicates:

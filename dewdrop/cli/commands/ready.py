@@ -1,6 +1,7 @@
 import click
 
 from dewdrop.cli.arguments import open_workspace, options_of
+from dewdrop.escaping import agreeing, counted
 from dewdrop.options.spider import PlaceOptions
 
 
@@ -23,6 +24,7 @@ def command(workspace: str | None, database: str | None) -> None:
         )
     if found.without_files:
         click.echo(f"{found.without_files:>8,}  with no picture or file. Europeana takes them, but ranks them lowest.")
-    click.echo(f"{found.ready:,} of {found.items:,} items have all that both require.", err=True)
+    verb = agreeing(found.ready, "has", "have")
+    click.echo(f"{found.ready:,} of {counted(found.items, 'item')} {verb} all that both require.", err=True)
     if found.refusals:
         raise click.exceptions.Exit(1)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from dewdrop.escaping import agreeing
 from dewdrop.metadata.stated import group_of
 from dewdrop.model import Gap
 from dewdrop.plan.apply import Findings, mark_of
@@ -35,7 +36,8 @@ class BrokenRules:
         """Each record that waited. Where most have lost a rule's values, it is the rule that has failed."""
         for mark, losses in self._lost.items():
             if len(losses) >= max(LEAST_LOSSES, self._held[mark]):
-                explanation = f"items no longer fit the rule for “{losses[0][2]}”, as if the site had been redesigned"
+                what = agreeing(len(losses), "item no longer fits", "items no longer fit")
+                explanation = f"{what} the rule for “{losses[0][2]}”, as if the site had been redesigned"
                 self.gaps.append(Gap("broken-rule", len(losses), losses[0][1], REMEDY, explanation))
                 for _, _, label, old, new in losses:
                     _carry(label, old, new)

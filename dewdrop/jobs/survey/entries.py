@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dewdrop.escaping import agreeing
 from dewdrop.extract.head import indexing_rules
 from dewdrop.extract.html import read_html
 from dewdrop.extract.identity import content_hash
@@ -68,7 +69,8 @@ class EntryRecords:
         kept = {listed.key for listed in self._listed.values()}
         lost = [one for one in old if one.key not in kept and not one.gone]
         if self._is_guarded and len(lost) > max(LEAST_LOSSES, len(kept & numbers.keys())):
-            explanation = "entries no longer fit the rule for them, as if the site had been redesigned"
+            what = agreeing(len(lost), "entry no longer fits its rule", "entries no longer fit the rule for them")
+            explanation = f"{what}, as if the site had been redesigned"
             self._broken.gaps.append(Gap("broken-rule", len(lost), lost[0].url, REMEDY, explanation))
             lost = []
         crawls, changed, read = {crawl.name: crawl for crawl in self._workspace.crawls.all()}, [], []

@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from dewdrop.escaping import agreeing, counted
 from dewdrop.model import Coverage, Doubt, Evidence, EvidenceKind, Gap, Total
 
 _ELSEWHERE = "Look there for another way in, and crawl that address into this workspace."
@@ -24,9 +25,9 @@ class Totals:
         self._lists: dict[int, CountedList] = {}
 
     def add(self, url: str, total: int, listed: Collection[Hashable]) -> None:
-        counted = self._lists.setdefault(total, CountedList(url))
-        counted.listed.update(listed)
-        counted.longest = max(counted.longest, len(listed))
+        listing = self._lists.setdefault(total, CountedList(url))
+        listing.listed.update(listed)
+        listing.longest = max(listing.longest, len(listed))
 
     @property
     def largest(self) -> int | None:
@@ -38,25 +39,25 @@ class Totals:
         """`copies` gives the item that each of its copies was merged into. `others` are the totals of searches."""
         coverage, held = Coverage(), len(items)
         unmet: list[Total] = []
-        for total, counted in self._lists.items():
-            shown = [one for one in counted.listed if one in items or one in copies]
-            lost = sum(isinstance(one, str) for one in counted.listed)
-            if counted.listed and (not shown or 2 * (len(shown) + lost) < len(counted.listed)):
+        for total, listing in self._lists.items():
+            shown = [one for one in listing.listed if one in items or one in copies]
+            lost = sum(isinstance(one, str) for one in listing.listed)
+            if listing.listed and (not shown or 2 * (len(shown) + lost) < len(listing.listed)):
                 continue  # It is a list of something else, such as essays or subjects.
             covers = len({copies.get(one, one) for one in shown}) == held
             if (len(shown) == total and covers) or (total == held and len(shown) <= total):
-                (coverage.weak_evidence if counted.longest == total else coverage.evidence).append(
-                    _met(total, counted.url)
+                (coverage.weak_evidence if listing.longest == total else coverage.evidence).append(
+                    _met(total, listing.url)
                 )
-            elif total > max(held, len(shown)) and counted.listed:
-                unmet.append(Total(total, counted.url))
-            elif total > len(shown) and (counted.listed or total > held):
-                detail = f"a page counts {total:,}, and {len(shown) if counted.listed else held:,} of them were found"
-                coverage.doubts.append(Doubt("total" if total > held else "list", detail, counted.url, _ELSEWHERE))
+            elif total > max(held, len(shown)) and listing.listed:
+                unmet.append(Total(total, listing.url))
+            elif total > len(shown) and (listing.listed or total > held):
+                detail = f"a page counts {total:,}, and {len(shown) if listing.listed else held:,} of them were found"
+                coverage.doubts.append(Doubt("total" if total > held else "list", detail, listing.url, _ELSEWHERE))
         coverage.evidence += [_met(one.count, one.url) for one in others if one.count == held]
         if unmet:
             most = max(unmet, key=lambda one: one.count)
-            explanation = f"items are missing of the {most.count:,} that a list counts"
+            explanation = _missing(most, held, "a list counts")
             coverage.gaps.append(
                 Gap("capped-list", most.count - held, most.url, f"Its list may be capped. {_ELSEWHERE}", explanation)
             )
@@ -69,14 +70,18 @@ def _met(total: int, url: str) -> Evidence:
     return Evidence(EvidenceKind.STATED_TOTAL, f"the site's own count of {total:,} has been met", url)
 
 
+def _missing(total: Total, held: int, who_counts: str) -> str:
+    return f"{agreeing(total.count - held, 'item is', 'items are')} missing of the {total.count:,} that {who_counts}"
+
+
 def _weigh_size(coverage: Coverage, size: Total, held: int) -> None:
     if size.count == held:
         coverage.evidence.append(
-            Evidence(EvidenceKind.STATED_TOTAL, f"the {held:,} items that you count are all held", size.url)
+            Evidence(EvidenceKind.STATED_TOTAL, f"your count of {counted(held, 'item')} has been met", size.url)
         )
     elif size.count > held:
-        explanation = f"items are missing of the {size.count:,} that you count"
+        explanation = _missing(size, held, "you count")
         coverage.gaps.append(Gap("stated-size", size.count - held, size.url, _ELSEWHERE, explanation))
     else:
-        detail = f"you count {size.count:,} items and {held:,} are held, so some of those may be no items"
+        detail = f"you count {counted(size.count, 'item')} and {held:,} are held, so some of those may be no items"
         coverage.doubts.append(Doubt("total", detail, size.url, "Look through the items, or correct the size."))

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from dewdrop.escaping import agreeing
 from dewdrop.model import FileRole, Gap, Problem, Reason
 from dewdrop.sources.files.hints import FILE, FileHints, FileStep
 from dewdrop.sources.files.wanted import ItemNeeds
@@ -15,9 +16,21 @@ from dewdrop.urls import site_of
 PLAYER, FLAWED, MISSING, OTHER_HOST, WAITING = "player", "flawed-file", "missing-file", "other-host", "not-fetched"
 _ASK = "Ask the site's owner for them."
 _GAPS = {
-    PLAYER: ("players or viewers have no file behind them that could be saved", _ASK),
-    FLAWED: ("files were saved, but are not whole", f"The report says what each lacks. {_ASK}"),
-    MISSING: ("files are missing from the server", f"{_ASK} The report lists them under broken links."),
+    PLAYER: (
+        "player or viewer has no file that could be saved",
+        "players or viewers have no file behind them that could be saved",
+        _ASK,
+    ),
+    FLAWED: (
+        "file was saved, but is not whole",
+        "files were saved, but are not whole",
+        f"The report says what each lacks. {_ASK}",
+    ),
+    MISSING: (
+        "file is missing from the server",
+        "files are missing from the server",
+        f"{_ASK} The report lists them under broken links.",
+    ),
 }
 _OUTSIDE = "Add --outside-files, which takes the items' own files and nothing else."
 
@@ -73,17 +86,19 @@ class Shortfall:
     def gaps(self) -> Iterator[Gap]:
         for (reason, where), urls in self._gaps.items():
             example = next(iter(urls))
+            unsaved = agreeing(len(urls), "file was not saved", "files were not saved")
             if reason == OTHER_HOST:
-                gap = host_gap(example, len(urls), "files were not saved, as they are", "")
+                gap = host_gap(example, len(urls), f"{unsaved}, as {agreeing(len(urls), 'it is', 'they are')}", "")
                 gap.remedy = _OUTSIDE if where.startswith(FILE) else gap.remedy
                 yield gap
             elif reason in _GAPS:
-                yield Gap(reason, len(urls), example, _GAPS[reason][1], _GAPS[reason][0])
+                singular, plural, remedy = _GAPS[reason]
+                yield Gap(reason, len(urls), example, remedy, agreeing(len(urls), singular, plural))
             elif reason != WAITING:
                 remedy = REMEDIES.get(Reason(reason), _ASK)
-                yield Gap(reason, len(urls), example, remedy, f"files were not saved: {Reason(reason).explanation}")
+                yield Gap(reason, len(urls), example, remedy, f"{unsaved}: {Reason(reason).explanation}")
             elif self._source.crawl.finished:
-                yield Gap("not-saved", len(urls), example, _ASK, "files were not saved")
+                yield Gap("not-saved", len(urls), example, _ASK, unsaved)
 
     def item_files(self) -> ItemFiles:
         return ItemFiles(len(self._items), len(self._items) - len(self.lacking), self.lacking)

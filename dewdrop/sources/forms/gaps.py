@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from dewdrop.escaping import agreeing
 from dewdrop.model import Coverage, Doubt, Gap, Reason, Total
 from dewdrop.sources.forms.classifier import Use
 from dewdrop.sources.forms.sameness import SAME_PAGE
@@ -75,15 +76,29 @@ def _unfinished(entry: KnownForm, scope: Scope) -> Gap | Doubt | None:
     if profile.unopened:
         remedy = "Only their rows were kept. Ask the site's owner for a sitemap, or a list of the pages' addresses."
         return Gap(
-            "not-opened", report.records, profile.unopened, remedy, "results have pages that only a script opens"
+            "not-opened",
+            report.records,
+            profile.unopened,
+            remedy,
+            agreeing(report.records, "result has a page", "results have pages") + " that only a script opens",
         )
     if not search.planner.index and entry.use != Use.TRIAL:
         return Gap("search-found-nothing", 1, report.page, _WORDS, "form gave nothing to any query")
     if profile.failed and report.records != search.planner.stated_total:
-        return Gap("search-failed", len(profile.failed), report.page, AGAIN, "searches were answered with an error")
+        return Gap(
+            "search-failed",
+            len(profile.failed),
+            report.page,
+            AGAIN,
+            agreeing(len(profile.failed), "search was", "searches were") + " answered with an error",
+        )
     if capped := search.planner.capped():
         return Gap(
-            "capped-list", capped[0], report.page, _WORDS, "records are counted by the site, but were in no list"
+            "capped-list",
+            capped[0],
+            report.page,
+            _WORDS,
+            agreeing(capped[0], "record is", "records are") + " counted by the site, but in no list",
         )
     return None
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from dewdrop.crawl.requests import BROWSER
+from dewdrop.escaping import agreeing
 from dewdrop.extract.media import is_document, named_type
 from dewdrop.model import Coverage, Document, Doubt, Gap, Link, QueuedRequest, digest
 from dewdrop.sources.links.state import LinkHints
@@ -97,7 +98,8 @@ def other_hosts(left: Iterable[QueuedRequest], scope: Scope) -> Coverage:
         }
         if found:
             example, count = examples[host, next(iter(found))], sum(found.values())
-            coverage.gaps.append(host_gap(example, count, "addresses were left", own_site))
+            what = agreeing(count, "address was left", "addresses were left")
+            coverage.gaps.append(host_gap(example, count, what, own_site))
     for (page, _), count in onward.most_common(1):
         if count >= MANY_LINKS:
             remedy = "If it lists part of the collection, crawl that address into this workspace."

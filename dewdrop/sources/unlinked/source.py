@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dewdrop.crawl.context import CrawlContext
 from dewdrop.crawl.result import FetchResult
 from dewdrop.crawl.source import Source
+from dewdrop.escaping import counted
 from dewdrop.model import Coverage, Document, Doubt, FoundBy, Gap, Page, Problem, QueuedRequest, Reason, RequestState
 from dewdrop.options.crawl import DEFAULT_DEPTH
 from dewdrop.sources.forms.link_source import LinksAroundSearches
@@ -86,6 +87,6 @@ class UnlinkedSource(LinksAroundSearches):
         for site, count in sites.items():
             if site not in read and count >= least:
                 remedy = f"If they are part of the collection, run the same command with --site {site}."
-                detail = f"the copy also holds {count:,} pages of {site}"
+                detail = f"the copy also holds {counted(count, 'page')} of {site}"
                 coverage.doubts.append(Doubt("other-site", detail, f"http://{site}/", remedy))
         return coverage
