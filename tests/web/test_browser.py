@@ -90,7 +90,7 @@ def test_from_typing_an_address_to_the_zip(user, serve, tmp_path):
         user.press("Records", "link")
         user.press("Names", "link")
         user.press("Accept")
-        user.check("Saved")
+        user.check("show it now")
         user.press("Report", "link")
         user.check("1 address leads nowhere")
         user.press("Dewdrop", "link")
