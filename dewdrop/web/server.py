@@ -17,6 +17,7 @@ import platformdirs
 import waitress
 
 from dewdrop.errors import DewdropError, UsageError
+from dewdrop.jobs.correct import MAX_SHEET_BYTES
 from dewdrop.options.serve import ServeOptions
 from dewdrop.store.accounts import Accounts
 from dewdrop.store.workspace import Workspace
@@ -100,7 +101,8 @@ def serve(options: ServeOptions, folder: str, database: str) -> None:
         sockets=[listener],
         threads=THREADS,
         ident="Dewdrop",
-        max_request_body_size=2 * MAX_REQUEST_BYTES,
+        # A body is put on disk before anyone is known to have signed in.
+        max_request_body_size=2 * (MAX_REQUEST_BYTES if options.shared else MAX_SHEET_BYTES),
         **_proxy_settings(options),
     )
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
