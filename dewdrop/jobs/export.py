@@ -133,9 +133,6 @@ def export(workspace: Workspace, options: ExportOptions, progress: Progress = no
     # The default of rdfa is for the old server, of which a rescued collection has no more need.
     asked = [] if "site" in present and "format" not in options.model_fields_set else options.format
     names = [*asked, *(["nquads"] if options.smush else []), *(name for name in present if name in FORMATS), "raw"]
-    if "nquads" not in asked and not options.smush and workspace.state.get(WORKSPACE, "smush"):
-        options = options.model_copy(update={"smush": True})
-    workspace.state.put(WORKSPACE, "smush", options.smush)
     classes: dict[str, type[Writer]] = {name: resolve_name(FORMATS[name].writer) for name in names}
     first = ExportQueries(workspace.db).first()
     if not first and all(writer.needs_records for writer in classes.values()):

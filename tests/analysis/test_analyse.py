@@ -18,7 +18,6 @@ from dewdrop.model import Block, Document
 from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.store.readings import Readings, SpanCache
 from dewdrop.store.search import Search
-from dewdrop.store.state import WORKSPACE
 from dewdrop.store.workspace import Workspace
 from tests.support.commands import records, start
 from tests.support.programs import wait_until
@@ -81,7 +80,6 @@ def test_a_record_gains_everything(any_workspace, analysed):
     assert "car" in record.synonyms
     assert record.friendly_title == "A sale"
     assert record.friendly_url == f"{SITE}discover/31/sale"
-    assert any_workspace.state.get(WORKSPACE, "analysis_options")["synonyms"] is True
     assert Search(any_workspace.db, any_workspace.catalogue).find("car Derby").hits[0].record == record
 
 
@@ -186,7 +184,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_records(site, tmp_path):
                 analyse(workspace, AnalysisOptions(dask=cluster.scheduler_address), kill_a_busy_worker)
                 assert killed
                 assert timeless(workspace.catalogue.all()) == site[1]
-                assert "dask" not in workspace.state.get(WORKSPACE, "analysis_options")
         finally:
             for worker in workers.values():
                 worker.kill()

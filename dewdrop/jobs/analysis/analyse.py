@@ -58,7 +58,6 @@ def analyse(
         site_keywords, complete = _analyse(workspace, options, total, progress, started) if total else ([], True)
         with workspace.transaction():
             stored.put(WORKSPACE, "site_keywords", site_keywords)
-            stored.put(WORKSPACE, "analysis_options", options.shaping_records())
             match_vocabulary(workspace)
             if complete:
                 stored.put("analysis", "finished", {**wanted, "records": readings.state()[1]})
