@@ -48,8 +48,7 @@ class Headway(Struct):
 
     @property
     def time_left(self) -> str:
-        # "At least 5 seconds" would promise an end that may be hours away.
-        if self.seconds_left is None or (self.is_growing and self.seconds_left < 60):
+        if self.seconds_left is None:
             return ""
         return f"{'at least' if self.is_growing else 'about'} {in_words(self.seconds_left)} left"
 
@@ -84,7 +83,8 @@ class Estimator:
         first = moments[0]
         if total and first.done < done < total and at >= first.at + SETTLE_SECONDS:
             headway.seconds_left = round((total - done) * (at - first.at) / (done - first.done))
-            headway.is_growing = total - first.total > GROWING_SHARE * (done - first.done)
+            lately = moments[(len(moments) - 1) // 2]
+            headway.is_growing = total - lately.total > GROWING_SHARE * (done - lately.done)
         return headway
 
 

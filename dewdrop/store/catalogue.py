@@ -27,6 +27,7 @@ from dewdrop.model import (
 from dewdrop.store.database import Database, Row
 from dewdrop.store.files import FileStore, SavedFile, descriptor_type
 from dewdrop.store.name_index import Ruling, apply_rulings, has_rulings, keys_in, rulings_on
+from dewdrop.store.plans import page_findings
 from dewdrop.store.retraction import drop_names, drop_suggestions, rename, retitle, revalue
 from dewdrop.store.schema import IS_UNPUBLISHED, contents, friendly_names, records
 from dewdrop.store.state import WORKSPACE, StateStore
@@ -37,11 +38,10 @@ DISTINCT = records.c.identical_to.is_(None) & records.c.similar_to.is_(None)
 PUBLISHED = DISTINCT & ~records.c.gone & ~records.c.withheld & (records.c.left_out == "")
 UNPUBLISHED_NUMBERS = select(records.c.number).where(text(IS_UNPUBLISHED)).correlate(None)
 """These come from an index of their own, so it is quicker to count all records and take them away."""
-_LISTS = records.alias("lists")
 IS_LIST = (records.c.left_out == Reason.LISTING.value) | exists().where(
-    _LISTS.c.number == records.c.identical_to, _LISTS.c.left_out == Reason.LISTING.value
+    page_findings.c.number == records.c.identical_to, page_findings.c.is_list
 )
-"""A list at a second address is never analysed, and is no more a duplicate than the first is a record."""
+"""A list at a second address is never analysed, so the plan's word on the first holds for it."""
 IS_DUPLICATE = ~DISTINCT & ~records.c.gone & ~IS_LIST
 MAX_NUMBER = 2**31 - 1
 

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from zlib import crc32
 
 from msgspec import Struct, convert, to_builtins
-from sqlalchemy import Column, Integer, Table, bindparam, func, select, update
+from sqlalchemy import Boolean, Column, Integer, Table, bindparam, func, select, update
 
 from dewdrop.model import Doubt, RecordKind
 from dewdrop.plan.apply import Findings
 from dewdrop.plan.lessons import with_lessons
-from dewdrop.plan.model import Entries, Plan
+from dewdrop.plan.model import Entries, Plan, TemplateKind
 from dewdrop.store.database import Database
 from dewdrop.store.decisions import Decisions
 from dewdrop.store.schema import Packed, contents, metadata, records, text_column
@@ -30,6 +30,7 @@ page_findings = Table(
     Column("copy_of", Integer, index=True),
     text_column("why"),
     Column("findings", Packed(Findings), nullable=False),
+    Column("is_list", Boolean, nullable=False),
 )
 _SET_KIND = update(records).where(records.c.number == bindparam("record"))
 _SET_COPY = update(page_findings).where(page_findings.c.number == bindparam("record"))
@@ -123,6 +124,7 @@ class Plans:
                 "copy_of": one.copy_of,
                 "why": one.why,
                 "findings": one.findings,
+                "is_list": one.findings.kind == TemplateKind.LIST,
             }
             for number, one in found
         ]

@@ -26,7 +26,7 @@ def last_line(reports):
         # One scan may take longer than the window.
         ([("Reading", n // 600, 13, n) for n in range(601)], "Reading: 1 of 13; about 2 hours left"),
         ([("Crawling", n, 100 + 5 * n, n) for n in range(51)], "Crawling: 50 of 350; at least 5 minutes left"),
-        ([("Crawling", n, n + 2, n) for n in range(51)], "Crawling: 50 of 52"),
+        ([("Crawling", n, 80 if n else 1, n) for n in range(51)], "Crawling: 50 of 80; about 30 seconds left"),
         (
             [("Crawling: 0 items", 1, 41, 0), ("Learning", 0, None, 9), ("Crawling: 9 items", 11, 41, 10)],
             "Crawling: 9 items; about 30 seconds left",

@@ -35,6 +35,7 @@ def upgrade() -> None:
         sa.Column("copy_of", sa.Integer, index=True),
         sa.Column("why", sa.Text, nullable=False),
         sa.Column("findings", sa.LargeBinary, nullable=False),
+        sa.Column("is_list", sa.Boolean, nullable=False),
     )
     op.create_table(
         "exported_rows",
