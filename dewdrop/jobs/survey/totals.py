@@ -58,9 +58,8 @@ class Totals:
         if unmet:
             most = max(unmet, key=lambda one: one.count)
             explanation = _missing(most, held, "a list counts")
-            coverage.gaps.append(
-                Gap("capped-list", most.count - held, most.url, f"Its list may be capped. {_ELSEWHERE}", explanation)
-            )
+            remedy = f"If no address is still waiting, its list may be capped. {_ELSEWHERE}"
+            coverage.gaps.append(Gap("capped-list", most.count - held, most.url, remedy, explanation))
         if size:
             _weigh_size(coverage, size, held)
         return coverage
