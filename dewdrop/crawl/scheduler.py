@@ -40,6 +40,7 @@ class QueueScheduler(Scheduler):
         self._context, self._turns, self._errback = context, Turns(context, plan), errback
         self._leases: list[Lease] = []
         self._replaced: deque[Lease] = deque()
+        context.busy.enter_context(context.workspace.db.connected())
 
     def has_pending_requests(self) -> bool:
         return bool(self._turns) or super().has_pending_requests()

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from sqlalchemy import URL, Column, Connection, Executable, Select, Table, create_engine, event
@@ -12,9 +12,11 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, PendingRollbackError, Pro
 
 from dewdrop.errors import DewdropError
 from dewdrop.store.memo import Memo
+from dewdrop.store.prepared import Prepared
 
 Row = TypedRow[*tuple[Any, ...]]
 Values = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
+Statement = Executable | Prepared
 T = TypeVar("T")
 BUSY_SECONDS = 60  # How long SQLite waits for another writer: longer than any one transaction.
 CONNECT_SECONDS = 10  # A PostgreSQL server that is slower to answer is taken to be down.
@@ -78,28 +80,50 @@ class Database:
             yield current
             return
         try:
-            with explained(), self.engine.begin() as connection:
+            with explained(), self._connect() as connection, connection.begin():
                 self._local.connection = connection
                 yield connection
         finally:
             self._local.connection = None
 
-    def write(self, statement: Executable, values: Values = None) -> int:
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        """This thread keeps one connection meanwhile, since taking one from the pool costs more than most queries."""
+        with explained(), self.engine.connect() as self._local.kept:
+            try:
+                yield
+            finally:
+                self._local.kept = None
+
+    def _connect(self) -> AbstractContextManager[Connection]:
+        return nullcontext(kept) if (kept := getattr(self._local, "kept", None)) else self.engine.connect()
+
+    def _run(self, statement: Statement, values: Values) -> tuple[Sequence[Row], int]:
+        """Its rows, and how many it changed."""
+        if not (connection := getattr(self._local, "connection", None)):
+            with self.transaction():
+                return self._run(statement, values)
+        if isinstance(statement, Prepared) and self.is_sqlite:
+            return statement.run(connection, [values] if isinstance(values, Mapping) else values or [{}])
+        result = connection.execute(statement.statement if isinstance(statement, Prepared) else statement, values)
+        return result.all() if result.returns_rows else [], result.rowcount
+
+    def write(self, statement: Statement, values: Values = None) -> int:
         """Run a statement, once for each mapping if given several, and return how many rows it changed."""
         if values is not None and not values:
             return 0
-        with self.transaction() as connection:
-            return connection.execute(statement, values).rowcount
+        return self._run(statement, values)[1]
 
-    def rows(self, statement: Executable, values: Values = None) -> Sequence[Row]:
-        with self.transaction() as connection:
-            return connection.execute(statement, values).all()
+    def rows(self, statement: Statement, values: Values = None) -> Sequence[Row]:
+        return self._run(statement, values)[0]
 
-    def row(self, statement: Executable, values: Values = None) -> Row | None:
+    def row(self, statement: Statement, values: Values = None) -> Row | None:
+        if isinstance(statement, Prepared):
+            return next(iter(self.rows(statement, values)), None)
         with self.transaction() as connection:
             return connection.execute(statement, values).first()
 
-    def value(self, statement: Executable, values: Values = None) -> Any:
+    def value(self, statement: Statement, values: Values = None) -> Any:
         row = self.row(statement, values)
         return row[0] if row else None
 
@@ -115,11 +139,11 @@ class Database:
         """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
-    def upsert(self, table: Table) -> Executable:
+    def upsert(self, table: Table) -> Prepared:
         """An insert that replaces the row with the same primary key."""
         statement = self.insert(table)
         replaced = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
-        return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=replaced)
+        return Prepared(statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=replaced))
 
     def close(self) -> None:
         if self._memo:

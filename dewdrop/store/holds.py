@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, func, select, update
 
 from dewdrop.analysis.sameness import DOUBTFUL_PAGE, DOUBTFUL_ROW, is_copy
 from dewdrop.model import FoundBy, Hold, Reason, now
+from dewdrop.store.prepared import Prepared
 from dewdrop.store.schema import records, requests
 from dewdrop.store.search import Search
 from dewdrop.store.shortlist import Shortlist
@@ -19,7 +20,7 @@ Holds = dict[int, tuple[Hold, int]]
 """By record, why it is held and for which other."""
 _BATCH = 500
 _IS_WITHHELD = records.c.withheld.is_(True)
-_WITHHELD = select(func.count(), func.sum(records.c.number)).where(_IS_WITHHELD, records.c.hold == "")
+_WITHHELD = Prepared(select(func.count(), func.sum(records.c.number)).where(_IS_WITHHELD, records.c.hold == ""))
 _REDIRECTED = (
     select(records.c.number)
     .join(requests, (requests.c.crawl == records.c.crawl) & (requests.c.key == records.c.key))

@@ -8,12 +8,13 @@ from sqlalchemy import bindparam, delete, except_, func, insert, select, union, 
 
 from dewdrop.model import Page, digest, now
 from dewdrop.store.database import Database, Row
+from dewdrop.store.prepared import Prepared
 from dewdrop.store.rdf_sources import local_copies, rdf_sources
 from dewdrop.store.schema import bodies, fetches, pages, records
 
-_BODY = select(bodies.c.data).where(bodies.c.hash == bindparam("hash"))
-_PAGE = select(pages).where(pages.c.key == bindparam("key"))
-_LOG = insert(fetches)
+_BODY = Prepared(select(bodies.c.data).where(bodies.c.hash == bindparam("hash")))
+_PAGE = Prepared(select(pages).where(pages.c.key == bindparam("key")))
+_LOG = Prepared(insert(fetches))
 
 
 class Fetch(Struct, kw_only=True):
@@ -60,7 +61,7 @@ def _fetch(row: Row) -> Fetch:
 class Pages:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._keep = db.insert(bodies).on_conflict_do_nothing()
+        self._keep = Prepared(db.insert(bodies).on_conflict_do_nothing())
         self._put = db.upsert(pages)
 
     def keep_body(self, body: bytes) -> str:

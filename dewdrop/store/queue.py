@@ -9,15 +9,16 @@ from sqlalchemy import bindparam, func, select, update
 
 from dewdrop.model import Problem, QueuedRequest, Reason, RequestState
 from dewdrop.store.database import Database, Row
+from dewdrop.store.prepared import Prepared
 from dewdrop.store.schema import requests
 
-_NEXT = (
+_NEXT = Prepared(
     select(requests)
     .where(requests.c.crawl == bindparam("name"), requests.c.state == RequestState.QUEUED.value)
     .order_by(requests.c.priority.desc(), requests.c.id)
     .limit(1)
 )
-_BY_ID = update(requests).where(requests.c.id == bindparam("chosen"))
+_BY_ID = Prepared(update(requests).where(requests.c.id == bindparam("chosen")))
 _BY_KEY = (requests.c.crawl == bindparam("name")) & (requests.c.key == bindparam("chosen"))
 
 
@@ -73,7 +74,7 @@ class Queue:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._add = db.insert(requests).on_conflict_do_nothing()
+        self._add = Prepared(db.insert(requests).on_conflict_do_nothing())
 
     def add(self, offered: Iterable[tuple[QueuedRequest, Problem | None]]) -> None:
         """Queue each new request, or record it as skipped if it comes with a problem."""

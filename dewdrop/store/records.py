@@ -16,6 +16,7 @@ from dewdrop.store.catalogue import MAX_NUMBER
 from dewdrop.store.crawls import Crawl
 from dewdrop.store.database import Database, Row
 from dewdrop.store.name_index import index_names
+from dewdrop.store.prepared import Prepared
 from dewdrop.store.schema import contents, crawls, records
 from dewdrop.urls import key_of
 
@@ -24,16 +25,18 @@ Outcome = Literal["new", "changed", "same"]
 _WHOLE_PAGES = [
     source.value for source in (FoundBy.LINK, FoundBy.SITEMAP, FoundBy.COPY, FoundBy.FORM, FoundBy.OAI, FoundBy.FOCUS)
 ]
-_BY_KEY = select(records).where(records.c.key == bindparam("key"))
-_ORIGINAL = select(func.min(records.c.number)).where(records.c.content_hash == bindparam("hash"), ~records.c.gone)
-_LAST = select(func.max(records.c.number))
+_BY_KEY = Prepared(select(records).where(records.c.key == bindparam("key")))
+_ORIGINAL = Prepared(
+    select(func.min(records.c.number)).where(records.c.content_hash == bindparam("hash"), ~records.c.gone)
+)
+_LAST = Prepared(select(func.max(records.c.number)))
 # Not from a sequence, which on PostgreSQL would skip the numbers of a transaction that was rolled back.
 _NEXT = select(func.coalesce(func.max(records.c.number), 0) + 1).scalar_subquery()
-_INSERT = insert(records).values(number=_NEXT).returning(records.c.number)
-_INSERT_CONTENT = insert(contents)
-_UPDATE = update(records).where(records.c.number == bindparam("record"))
-_RESET_ROOT = _UPDATE.where(records.c.left_out == "").values(similar_to=records.c.duplicate_group)
-_UPDATE_CONTENT = update(contents).where(contents.c.number == bindparam("record"))
+_INSERT = Prepared(insert(records).values(number=_NEXT).returning(records.c.number))
+_INSERT_CONTENT = Prepared(insert(contents))
+_UPDATE = Prepared(update(records).where(records.c.number == bindparam("record")))
+_RESET_ROOT = _UPDATE.statement.where(records.c.left_out == "").values(similar_to=records.c.duplicate_group)
+_UPDATE_CONTENT = Prepared(update(contents).where(contents.c.number == bindparam("record")))
 
 
 class Stored(NamedTuple):
@@ -46,6 +49,18 @@ class Stored(NamedTuple):
     body: str
     """The hash of the body that it was read from, if that was kept."""
     document: Document
+
+
+_DOCUMENTS = (
+    select(*(records.c[name] for name in Stored._fields[:-1]), contents.c.document)
+    .join(contents, contents.c.number == records.c.number)
+    .where(~records.c.gone, records.c.identical_to.is_(None))
+)
+_DOCUMENT = Prepared(_DOCUMENTS.where(records.c.number == bindparam("number")))
+
+
+def _stored(row: Row) -> Stored:
+    return Stored(*row)._replace(source=FoundBy(row.source))
 
 
 def site_title(title: str) -> str:
@@ -173,7 +188,7 @@ class Records:
 
     def key_holding(self, content_hash: str) -> str | None:
         key: str | None = self._db.value(
-            select(records.c.key).where(records.c.number == _ORIGINAL.scalar_subquery().correlate(None)),
+            select(records.c.key).where(records.c.number == _ORIGINAL.statement.scalar_subquery().correlate(None)),
             {"hash": content_hash},
         )
         return key
@@ -246,9 +261,7 @@ class Records:
         media_types: Collection[str] = (),
     ) -> Iterator[Stored]:
         """What analysis reads: records that exist and are not identical to an earlier one, by number."""
-        columns = [records.c[name] for name in Stored._fields[:-1]]
-        query = select(*columns, contents.c.document).join(contents, contents.c.number == records.c.number)
-        query = query.where(~records.c.gone, records.c.identical_to.is_(None))
+        query = _DOCUMENTS
         if numbers is not None:
             query = query.where(records.c.number.in_(numbers))
         if problems:
@@ -257,8 +270,12 @@ class Records:
             query = query.where(records.c.media_type.in_(media_types))
         if crawl:
             query = query.where(records.c.crawl == crawl)
-        for row in self._db.stream(query, records.c.number, batch=50):
-            yield Stored(*row)._replace(source=FoundBy(row.source))
+        return map(_stored, self._db.stream(query, records.c.number, batch=50))
+
+    def document(self, number: int) -> Stored | None:
+        """As `documents`, for one."""
+        row = self._db.row(_DOCUMENT, {"number": number})
+        return _stored(row) if row else None
 
     def some_documents(self, numbers: Sequence[int]) -> Iterator[Stored]:
         """As `documents`, for any number of them."""

@@ -3,9 +3,10 @@
 from typing import Any, Generic, TypeVar
 
 import msgspec
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
 from dewdrop.store.database import Database
+from dewdrop.store.prepared import Prepared
 from dewdrop.store.schema import state_values
 
 State = TypeVar("State", bound=msgspec.Struct)
@@ -17,6 +18,11 @@ A crawl's name is the topic of what it has learnt in its current generation.
 """
 COPIES = (WORKSPACE, "copies")
 """The paths of the copies that the workspace is read from, each with the address that the user gave it."""
+_VALUE = Prepared(
+    select(state_values.c.value).where(
+        state_values.c.topic == bindparam("topic"), state_values.c.name == bindparam("name")
+    )
+)
 
 
 class StateStore:
@@ -25,9 +31,7 @@ class StateStore:
         self._put = db.upsert(state_values)
 
     def get(self, topic: str, name: str, default: Any = None) -> Any:
-        value = self._db.value(
-            select(state_values.c.value).where(state_values.c.topic == topic, state_values.c.name == name)
-        )
+        value = self._db.value(_VALUE, {"topic": topic, "name": name})
         return default if value is None else value
 
     def all(self, topic: str) -> dict[str, Any]:

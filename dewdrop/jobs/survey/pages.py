@@ -84,7 +84,7 @@ class SitePages:
         return [decode(Page(stored.url, body, f"{HTML}; charset={document.encoding}"))[0]]
 
     def get(self, number: int) -> Stored | None:
-        return next(self.workspace.records.documents([number]), None)
+        return self.workspace.records.document(number)
 
     def samples(self, stored: Stored) -> list[Sample]:
         """One for each of a page's views."""
