@@ -198,7 +198,8 @@ def _value_path(
     found: list[LabelCandidate], own: str, regions: list[list[Element]], is_alternate: bool, text: str
 ) -> str:
     """From a label to its values. `text` is the XPath for the label's own words."""
-    since = f"[preceding-sibling::{own}[1][normalize-space()={text}]][not(self::{own})]"
+    # With a further test after `[1]`, libxml2 would gather every earlier sibling first.
+    since = f"[normalize-space(preceding-sibling::{own}[1])={text}][not(self::{own})]"
     worded = [[one for one in region if has_words(text_of(one)) or one.tag in ("dd", "td")] for region in regions]
     is_flow = (
         has_words(label.element.tail) or any(has_words(one.tail) for one in region) or label.element.tag not in BREAKS
@@ -247,7 +248,7 @@ def _slots_of(place: Place, texts: set[str], labels: set[Element], holders: set[
             yield Labelled(slot, len(by_text) > 1, [one.element for one in some])
     others = {one.text for one in place.candidates} - texts
     if len(by_text) > 1 and len(others) < MIN_PAGES and (value := path(found, "$label")):
-        first = "[not(preceding-sibling::*)]" if place.is_alternate else ""
+        first = "[not(preceding-sibling::*[1])]" if place.is_alternate else ""
         excepted = "".join(f"[normalize-space()!={literal(text)}]" for text in sorted(others))
         yield Labelled(Slot(labels=f"{start}{first}{excepted}", select=value), True)
 
@@ -273,7 +274,7 @@ def _column_heads(pages: Sequence[Sample]) -> Iterator[Labelled]:
         for head, _ in rows
     )
     for text, found in () if is_pairs else heads.items():
-        head_cell = f"//tr[not(preceding-sibling::tr)]/{found[0][0].tag}{says(text)}"
+        head_cell = f"//tr[1]/{found[0][0].tag}{says(text)}"
         select = f"{head_cell}/following::tr[1]/*[count({head_cell}/preceding-sibling::*) + 1]"
         yield Labelled(Slot(label=label_in(text), select=select), True, [cell for cell, _ in found])
 

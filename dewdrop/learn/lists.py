@@ -262,11 +262,22 @@ def find_runs(pages: Sequence[Sample], frame: Collection[str] = ()) -> list[Run]
             and other.has_parts
             and (other.links or not run.links or len(other.entries) > 10 * len(run.entries))
             and _lies_in(other, own)
+            and not _are_paragraphs(other, run)
         )
         best = max(finer, key=lambda other: len(other.entries), default=run)
         chosen.append(best)
         taken.update(element for entry in best.entries for element in entry.elements)
     return list(dict.fromkeys(chosen))
+
+
+def _are_paragraphs(finer: Run, run: Run) -> bool:
+    """Whether many of the finer entries have a second line only by taking in the heading of the run's next."""
+    starts = {entry.elements[0] for entry in run.entries}
+    is_bare = (
+        entry.measure.lines <= 2 and not entry.links and not starts.isdisjoint(entry.elements[1:])
+        for entry in finer.entries
+    )
+    return share(is_bare) > 1 - MOSTLY
 
 
 def _lies_in(run: Run, others: Collection[Element]) -> bool:

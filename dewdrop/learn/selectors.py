@@ -112,7 +112,7 @@ def _refinements(level: list[Element], strays: list[Element], is_last: bool) -> 
         tests += [f"[not({tag})]" for tag in sorted(foreign) if _TAG.fullmatch(tag)]
     before = [element.getprevious() for element in level]
     if all(one is not None for one in before) and (test := test_for(before)) != "*":
-        tests.append(f"[preceding-sibling::*[1][self::{test}]]")
+        tests.append(f"[preceding-sibling::*[1]/self::{test}]")
     if len({element.tag for element in level}) == 1:
         for backwards, axis in ((False, "preceding"), (True, "following")):
             if len(places := {_position(element, backwards) for element in level}) == 1 and max(places) <= MAX_POSITION:

@@ -22,13 +22,23 @@ from dewdrop.plan.model import Entries, Origin, Plan, Template, TemplateKind, na
 from dewdrop.plan.recognition import fits_address, recognise, target_of
 from dewdrop.plan.tree import text_of
 
-SAMPLED_PAGES = 40  # Of one template: enough to meet a field that one page in ten has.
-SAMPLED_ELEMENTS, LEAST_PAGES = 30_000, 6  # Of a template with long pages, fewer are taken.
+LEAST_PAGES = 6  # Of one template, however long they are.
 MAX_TEMPLATES = 120  # Smaller groups than these are no part of the plan, and count as pages.
 MAX_EXCEPTIONS = 500
 STRAY_LIKENESS = 0.3  # A page in the items' own list, at an address like theirs, needs little more.
 
 Loader = Callable[[Outline], Sample]
+
+
+class Sampling(NamedTuple):
+    """How much of each template is studied. Of one with long pages, fewer are taken."""
+
+    pages: int
+    elements: int
+
+
+THOROUGH = Sampling(40, 30_000)  # Enough to meet a field that one page in ten has.
+BRIEF = Sampling(16, 6000)  # Enough to tell items from lists.
 
 
 class Learned(NamedTuple):
@@ -40,15 +50,15 @@ class Learned(NamedTuple):
     """Where those entries stand."""
 
 
-def _sample(group: Group, load: Loader, language: str) -> list[Sample]:
+def _sample(group: Group, load: Loader, language: str, sampling: Sampling) -> list[Sample]:
     """The same pages whatever the order of crawling, and mostly the same when the site grows."""
     # Among its translations, a template's own words would seem to vary.
     own = [page for page in group.pages if page.language == language]
     if len(own) < max(MIN_PAGES, len(group.pages) / 4):
         ((usual, count),) = Counter(page.language for page in group.pages).most_common(1)
         own = [page for page in group.pages if page.language == usual or count < max(MIN_PAGES, len(group.pages) / 3)]
-    chosen = heapq.nsmallest(SAMPLED_PAGES, own, key=lambda page: digest(target_of(page.url)))
-    return within_budget(map(load, chosen), lambda page: page.size, SAMPLED_ELEMENTS, LEAST_PAGES)
+    chosen = heapq.nsmallest(sampling.pages, own, key=lambda page: digest(target_of(page.url)))
+    return within_budget(map(load, chosen), lambda page: page.size, sampling.elements, LEAST_PAGES)
 
 
 def _frame(samples: Sequence[Sequence[Sample]], starts: Sequence[Sequence[Sample]]) -> set[str]:
@@ -102,12 +112,23 @@ def _adopt_strays(
     return [group for group in groups if group not in homes]
 
 
-def _studies(groups: Sequence[Group], load: Loader, site_of: Callable[[set[str]], Site]) -> list[Study]:
+def _studies(
+    groups: Sequence[Group],
+    load: Loader,
+    site_of: Callable[[set[str]], Site],
+    sampling: Sampling,
+    earlier: Sequence[Study] = (),
+) -> list[Study]:
+    """Those of the `earlier` studies stand whose pages and frame are the same."""
     language = next((group.pages[0].language for group in groups if group.pages[0].is_start), "")
-    samples = [_sample(group, load, language) for group in groups[:MAX_TEMPLATES]]
+    samples = [_sample(group, load, language, sampling) for group in groups[:MAX_TEMPLATES]]
     starts = [pages for group, pages in zip(groups, samples, strict=False) if group.pages[0].is_start]
     site = site_of(_frame(samples, starts))
-    return [Study(group, pages, site) for group, pages in zip(groups, samples, strict=False)]
+    standing = {(one.group, *one.pages): one for one in earlier if one.site.frame == site.frame}
+    return [
+        standing.get((group, *pages)) or Study(group, pages, site)
+        for group, pages in zip(groups, samples, strict=False)
+    ]
 
 
 def _note_link_texts(studies: Sequence[Study]) -> None:
@@ -147,7 +168,7 @@ def _template(study: Study, found: Candidate | TemplateKind, paths: list[str]) -
 
 
 def learn_site(
-    pages: Sequence[Outline], load: Loader, number_of: Callable[[str], int | None], rules: Plan
+    pages: Sequence[Outline], load: Loader, number_of: Callable[[str], int | None], rules: Plan, sampling: Sampling
 ) -> list[Learned]:
     """`number_of` gives the record that an address ends at."""
     load = cache(load)
@@ -177,10 +198,10 @@ def learn_site(
 
     groups = group_pages(pages)
     homes |= {page: group for group in groups for page in group.pages}
-    studies = _studies(groups, load, site_of)
+    studies = _studies(groups, load, site_of, sampling)
     if len(fewer := _adopt_strays(groups, studies, group_of)) < len(groups):
         homes |= {page: group for group in fewer for page in group.pages}
-        studies = _studies(fewer, load, site_of)
+        studies = _studies(fewer, load, site_of, sampling, studies)
     _note_link_texts(studies)
     overrides = {study: override_for(study, rules) for study in studies}
     ruled = {study: ruling for study, one in overrides.items() if (ruling := _ruling(study, one, rules))}

@@ -19,6 +19,7 @@ Piece = tuple[str, Element]
 
 SILENT = NOT_CONTENT | {"select", "noscript", "iframe", "audio", "video", "object"}
 BREAKS = BLOCKS | {"br", "hr", "tbody", "thead", "tfoot", "button"}
+_LETTER = re.compile(r"[^\W_]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -49,7 +50,10 @@ def elements(start: Element, xpath: str) -> list[Element]:
 
 def ancestry(element: Element) -> list[Element]:
     """The element, then each that holds it."""
-    return [element, *element.iterancestors()]
+    chain = [element]
+    while (element := element.getparent()) is not None:
+        chain.append(element)
+    return chain
 
 
 def owner_of(node: Any) -> Element | None:
@@ -62,7 +66,7 @@ def owner_of(node: Any) -> Element | None:
 
 
 def has_words(text: str | None) -> bool:
-    return bool(text) and any(map(str.isalnum, text or ""))
+    return bool(text and _LETTER.search(text))
 
 
 @dataclass(slots=True, eq=False)
@@ -75,6 +79,8 @@ class Line:
     @property
     def holder(self) -> Element:
         """The innermost element around all its words."""
+        if len(self.pieces) == 1:
+            return self.pieces[0][1]
         owners = [owner for text, owner in self.pieces if has_words(text)] or [self.pieces[0][1]]
         if all(owner is owners[0] for owner in owners):
             return owners[0]
@@ -92,8 +98,9 @@ class Line:
 
 
 def link_around(element: Element) -> Element | None:
-    link = element if element.tag == "a" else next(element.iterancestors("a"), None)
-    return link if link is not None and link.get("href") else None
+    while element is not None and element.tag != "a":
+        element = element.getparent()
+    return element if element is not None and element.get("href") else None
 
 
 def _pieces(top: Element) -> Iterator[Piece | None]:
@@ -152,4 +159,5 @@ def lines_of(nodes: Iterable[Any]) -> list[Line]:
 
 def text_of(element: Element) -> str:
     """As XPath's normalize-space() gives it."""
-    return " ".join("".join(element.itertext()).split())
+    text = etree.tostring(element, method="text", encoding=str, with_tail=False) if len(element) else element.text
+    return " ".join(text.split()) if text else ""

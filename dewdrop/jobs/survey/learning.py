@@ -12,7 +12,7 @@ from dewdrop.errors import DewdropError
 from dewdrop.escaping import counted
 from dewdrop.jobs.survey.pages import SitePages
 from dewdrop.learn.samples import Sample
-from dewdrop.learn.site import Learned, assemble, learn_site
+from dewdrop.learn.site import THOROUGH, Learned, Sampling, assemble, learn_site
 from dewdrop.learn.templates import Outline
 from dewdrop.model import Doubt, FoundBy, Progress, no_progress
 from dewdrop.plan.model import Entries, MediaSlot, Origin, Plan, PlannedControl
@@ -36,6 +36,10 @@ class Learning(NamedTuple):
 
 
 def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
+    return learn_from(outlines_by_site(pages, progress), pages, rules, THOROUGH, progress)
+
+
+def outlines_by_site(pages: SitePages, progress: Progress) -> dict[str, list[Outline]]:
     sites: dict[str, list[Outline]] = defaultdict(list)
     shared: dict[frozenset[str], frozenset[str]] = {}
     total = pages.workspace.records.last_number()
@@ -53,6 +57,12 @@ def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
             stored.document.language[:2].lower(),
         )
         sites[stored.crawl.partition(":")[2]].append(outline)
+    return sites
+
+
+def learn_from(
+    sites: dict[str, list[Outline]], pages: SitePages, rules: Plan, sampling: Sampling, progress: Progress
+) -> Learning:
     learned: list[Learned] = []
     failures = []
 
@@ -64,7 +74,7 @@ def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
     loaded = count(1)
     for outlines in sites.values():
         try:
-            learned += learn_site(outlines, load, pages.number_of, rules)
+            learned += learn_site(outlines, load, pages.number_of, rules, sampling)
         except DewdropError:
             raise
         except Exception:  # The pages are safe in the workspace, and the job can still publish them.
