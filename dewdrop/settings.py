@@ -44,6 +44,8 @@ LOG_LEVEL = "INFO"
 
 DEWDROP_PUBLISH = True
 """Whether `scrapy crawl` goes on to analysis and export."""
+DEWDROP_YIELD_REQUESTS = True
+"""Whether a page's links pass through Scrapy on their way to the queue, where a user's components can see them."""
 
 COPY_SETTINGS = {
     "DOWNLOAD_HANDLERS": DOWNLOAD_HANDLERS | dict.fromkeys(("http", "https"), "dewdrop.handlers.CopyHandler"),

@@ -166,6 +166,7 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}"
 
 
+@lru_cache(maxsize=4096)
 def shape(url: str) -> str:
     """What the addresses of one script or template share: numbers and query values are masked."""
     parts = split(plain(url))
@@ -173,6 +174,7 @@ def shape(url: str) -> str:
     return re.sub(r"\d+", "#", parts.path.replace("%23", "!")) + ("?" + "&".join(names) if names else "")
 
 
+@lru_cache(maxsize=4096)
 def family_of(url: str) -> str:
     """What the addresses of one template's pages share."""
     # Some programs keep their path in the query, as in `index.php?/album/2`.

@@ -44,13 +44,19 @@ _PLAYS = re.compile(
     rb"new Audio\b|AudioContext|MediaSource|canPlayType|\.play\(\)|createElement\(.(?:audio|video)|TileGroup|info\.json"
     rb"|\.(?:dzi|m3u8|mp3|mp4|ogg|webm|wav)\b"
 )
-_MAY_NAME_FILES = re.compile(rb"(?<!dis)play|viewer|zoom|tiles?ource|audio|video|\.swf", re.I)
-_NAMES_LEAD = re.compile(rb"\.json|\.xml|zoomify|<iframe", re.I)
-_LINK_TAG = re.compile(rb"<(?:link|meta)\b[^<>]*>", re.I)
+_MAY_NAME_FILES = re.compile(rb"(?<!dis)play|viewer|zoom|tiles?ource|audio|video|\.swf")
+_LEADS = (b".json", b".xml", b"zoomify", b"<iframe")
+_LINK_TAG = re.compile(rb"<(?:link|meta)\b[^<>]*>")
 _CUT_SHORT = (
     "the browser could not go through all that a player or viewer shows",
     "Add --refresh, with a longer --timeout.",
 )
+
+
+def _has_leads(lowered: bytes) -> bool:
+    """Whether a page may name a file of settings, or a frame, that names a player's files."""
+    outside_links = _LINK_TAG.sub(b"", lowered)
+    return any(lead in outside_links for lead in _LEADS) and bool(_MAY_NAME_FILES.search(lowered))
 
 
 @dataclass
@@ -100,7 +106,7 @@ class Players:
         """`traits` are those of its scripts, and `given` the slots of a user's plan."""
         code = " ".join([family_of(page.url), *sorted(trait for trait in traits if trait.startswith(CODE))])
         may_run = bool(traits) and self._browser.is_running and self._shows_sign(page, document, code)
-        has_leads = bool(_MAY_NAME_FILES.search(page.body) and _NAMES_LEAD.search(_LINK_TAG.sub(b"", page.body)))
+        has_leads = _has_leads(page.body.lower())
         if may_run or has_leads or given:
             html, encoding = decode(page)
             tree = parse(page)

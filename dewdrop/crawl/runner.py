@@ -9,9 +9,12 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+# Loading this inspects every module loaded so far, which takes half a second once Dewdrop's are among them.
+import scrapy.core.downloader.contextfactory  # noqa: F401
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
+from dewdrop import settings as project
 from dewdrop.crawl.context import CrawlContext
 from dewdrop.errors import Interrupted
 from dewdrop.jobs.running import STOPPED
@@ -19,6 +22,10 @@ from dewdrop.model import Progress, no_progress
 
 GRACE_SECONDS = 2
 """How long a job that is asked to stop may take to end the request in hand."""
+_IDLE_MIDDLEWARES = (
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware",
+    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware",
+)
 # No code of a user's runs under `dewdrop`, so what only such code needs is left out, to start sooner and run faster.
 _QUIET = {
     "LOG_INSTALL_ROOT_HANDLER": False,
@@ -26,6 +33,8 @@ _QUIET = {
     "STATS_DUMP": False,
     "SPIDER_MODULES": [],
     "SPIDER_MIDDLEWARES_BASE": {},
+    "DEWDROP_YIELD_REQUESTS": False,
+    "DOWNLOADER_MIDDLEWARES": project.DOWNLOADER_MIDDLEWARES | dict.fromkeys(_IDLE_MIDDLEWARES),
     "EXTENSIONS_BASE": {"scrapy.extensions.throttle.AutoThrottle": 0},
     **dict.fromkeys(("DOWNLOADER_STATS", "RETRY_ENABLED", "REDIRECT_ENABLED", "METAREFRESH_ENABLED"), False),
 }
@@ -34,7 +43,7 @@ _QUIET = {
 def quiet_process() -> AsyncCrawlerProcess:
     """A Scrapy process that leaves logging to its caller."""
     settings = Settings()
-    settings.setmodule("dewdrop.settings", priority="project")
+    settings.setmodule(project, priority="project")
     settings.setdict(_QUIET, priority="project")
     return AsyncCrawlerProcess(settings)
 

@@ -21,11 +21,13 @@ MAX_ANCESTORS = 30
 MAX_NOTICE = 100  # Characters in an element that waits for its player, such as "Loading".
 MAX_DOCUMENTS = 3  # A script that names more lists them.
 
+# Every page is searched for these. Apart and in lower case, that takes a tenth of the time of one pattern.
 _NAMES_FILE = re.compile(
-    rf"\.(?:{'|'.join(PLAYED_SUFFIXES)}|dzi)\b|info\.json|ImageProperties|zoomify|TileGroup|}}-{{|_files\\?/[\"']"
-    r"|\.pdf[\"']\s*[,;)}]|\.(?:jpe?g|png|webp|gif|tiff?)(?:[\"']|&quot;)\s*[,\]}]",
-    re.I,
+    rf"\.(?:(?:{'|'.join(PLAYED_SUFFIXES)}|dzi)\b"
+    r"|pdf[\"']\s*[,;)}]|(?:jpe?g|png|webp|gif|tiff?)(?:[\"']|&quot;)\s*[,\]}])"
 )
+_NAMES_TILES = re.compile(r"_files\\?/[\"']")
+_TILE_SIGNS = ("info.json", "imageproperties", "zoomify", "tilegroup", "}-{")
 _NO_ADDRESS = re.compile(r"[<>\n|*]|\$\{|\{\{|(?:^|/)\.\w+$|^\w+/[\w.+-]+;|^(?:audio|video|application)/(?:x-|vnd\.)")
 _SHOWN_BY_MARKUP = re.compile(r"(?:a|area|link|img|audio|video|source|track)\b[^@]*@(?:href|src|poster)")
 _NUMBER = re.compile(r"\d+")
@@ -113,7 +115,8 @@ def named_media(found: Iterable[Placed], resolve: Resolve, shown: Collection[str
 
 def handed_media(tree: LexborHTMLParser, html: str, resolve: Resolve, shown: Sequence[Media]) -> list[Media]:
     """What scripts, plug-ins and attributes name, beyond what the markup has `shown`."""
-    if not _NAMES_FILE.search(html):
+    html = html.lower()
+    if not (_NAMES_FILE.search(html) or _NAMES_TILES.search(html) or any(sign in html for sign in _TILE_SIGNS)):
         return []
     pictures = {media.url for media in shown if media.tag == "img" and not media.target}
     found = [

@@ -151,6 +151,8 @@ class QueueSpider(Spider):
         for item in list(result.items):
             item.request_id = result.request.id
             yield item
+        if not self.settings.getbool("DEWDROP_YIELD_REQUESTS", True):
+            return
         result.offers = source.frontier.screen(result.offers)
         for offer in [offer for offer in result.offers if not offer.problem]:
             request = to_scrapy(offer.request, [])

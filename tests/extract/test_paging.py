@@ -14,6 +14,7 @@ from dewdrop.sources.linked_data.rdf.reader import read_rdf
 from dewdrop.sources.links.navigation import is_navigation
 from dewdrop.sources.links.traps import turns_page
 from dewdrop.sources.listings.listing import Listing
+from dewdrop.urls import shape
 
 HERE, NEXT = "http://a.org/list", "http://a.org/list?at=x7"
 HEADER = {"link": '</about>; rel=help, <?at=x7>; type="text/html"; rel="next"'}
@@ -27,7 +28,7 @@ def next_pages(markup, headers):
     links = list(filter(is_navigation, document.links))
     turn = read_results(page, ResultsContext(action=HERE)).turn
     return (
-        [link.url for link in links if turns_page(HERE, link, links, False)],
+        [link.url for link in links if turns_page(HERE, link, {shape(one.url) for one in links}, False)],
         [link.url for link in Listing(HERE, document, Target(url=HERE)).paging],
         [turn.submission.url] if turn else [],
     )

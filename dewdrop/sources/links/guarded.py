@@ -109,7 +109,8 @@ class GuardedSource(ScopedSource):
             return False
         agreed = next((link.url for link in document.links if gates.is_acceptance(link.text)), "")
         submission, asks_password = await self.read_gate(page) if agreed or document.has_forms else (None, False)
-        is_terms = is_headed or bool(gates.TERMS.search(document.text))
+        may_be_terms = submission or agreed or hints.origin
+        is_terms = is_headed or bool(may_be_terms and gates.TERMS.search(document.text))
         # Any page may have terms at its foot and a button for cookies, so a script needs more to show for it.
         if not (submission or agreed) and (is_headed or (is_terms and hints.origin)):
             submission = await self.read_scripted_gate(page)

@@ -39,10 +39,10 @@ from dewdrop.sources.links.platforms import LinkVerdict
 from dewdrop.sources.links.repositories import named_repositories, repository_at, usual_repositories
 from dewdrop.sources.links.spent_lists import SpentLists
 from dewdrop.sources.links.state import LinkHints
-from dewdrop.sources.links.traps import PATIENCE, SUSPECT_RUN, Traps, repeats_itself, shape_of, turns_page
+from dewdrop.sources.links.traps import PATIENCE, SUSPECT_RUN, Traps, repeats_itself, turns_page
 from dewdrop.store.completeness import forget_survey
 from dewdrop.store.state import WORKSPACE
-from dewdrop.urls import Scope, family_of, key_of, site_of, split, typed_address
+from dewdrop.urls import Scope, family_of, key_of, shape, site_of, split, typed_address
 
 logger = logging.getLogger(__name__)
 
@@ -358,15 +358,16 @@ class LinkSource(GuardedSource):
     def _follow_links(self, result: FetchResult, page: Page, document: Document) -> None:
         request, new = result.request, self.new_links(page, document)
         hints = request.hints_as(LinkHints)
-        inside = [link for link in new if link.url in self.scope]
-        cited = citations((link for link in new if link.url not in self.scope), document)
+        inside = {link.url for link in new if link.url in self.scope}
+        shapes = set(map(shape, inside))
+        cited = citations((link for link in new if link.url not in inside), document)
         barren = self._traps.is_barren(page.url, document)
         run = hints.barren + 1 if barren else 0
         # A book can be paged through for long, but not for ever, without listing anything.
-        idle = hints.idle + 1 if len({shape_of(link.url) for link in inside}) < 2 else 0
+        idle = hints.idle + 1 if len(shapes) < 2 else 0
         taught = self.context.live_plan.taught_links(page, document) if self.context.has_plan else set()
         for link in new:
-            is_next_page = link.url in taught or turns_page(page.url, link, inside, barren)
+            is_next_page = link.url in taught or turns_page(page.url, link, shapes, barren)
             depth = request.depth + (idle > PATIENCE or not is_next_page)
             problem = None
             if self.is_nofollow(document):
@@ -379,7 +380,7 @@ class LinkSource(GuardedSource):
                 problem = Problem(Reason.TRAP)
             elif is_export(page.url, link.url):
                 problem = Problem(Reason.WORTHLESS)
-            favoured = link.url in self.scope and self.platforms.judge(link.url, depth) is LinkVerdict.FAVOURED
+            favoured = link.url in inside and self.platforms.judge(link.url, depth) is LinkVerdict.FAVOURED
             pattern = "" if is_next_page or request.label == START else copies.pattern_of(page.url, link.url)
             onward = LinkHints(barren=run, idle=idle, hidden=hints.hidden, pattern=pattern)
             onward.from_list, onward.continues = hints.is_list, is_next_page and (hints.adds or not hints.is_list)

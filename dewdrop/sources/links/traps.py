@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from functools import lru_cache
 from urllib.parse import urlsplit
 
 from dewdrop.crawl.seen import Seen
@@ -23,8 +22,6 @@ _DATE_WORDS = re.compile(rf"\d+|\b{_MONTH}\b|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs
 _CALENDAR = re.compile(r"calendar|kalender|diary|agenda|[?&](?:y|year|month|week|day|date|jahr)\b|/#/#|#-#-#", re.I)
 _REPEATED_FOLDERS = re.compile(rf"((?:/[^/]*[^/\d][^/]*){{1,3}})\1{{{MIN_REPEATS}}}")
 
-shape_of = lru_cache(maxsize=4096)(shape)
-
 
 class Traps:
     """Counts barren pages: those that repeat an earlier page with a similar address, numbers and dates aside."""
@@ -34,7 +31,7 @@ class Traps:
         self._barren_in_a_row: Counter[str] = Counter()
 
     def is_barren(self, url: str, document: Document) -> bool:
-        kind = shape_of(url)
+        kind = shape(url)
         if "#" not in kind and "?" not in kind:
             return False
         said = digest(kind + " ".join(_DATE_WORDS.sub(" ", document.text[:COMPARED_LENGTH].lower()).split()))
@@ -45,7 +42,7 @@ class Traps:
 
     def is_trap(self, url: str) -> bool:
         """Whether a link from a barren page to this address should be left."""
-        kind = shape_of(url)
+        kind = shape(url)
         return self._barren_in_a_row[kind] >= (CALENDAR_PATIENCE if _CALENDAR.search(kind) else PATIENCE)
 
 
@@ -56,15 +53,15 @@ def repeats_itself(url: str) -> bool:
     return len(segments) - len(set(segments)) >= MIN_REPEATS and bool(_REPEATED_FOLDERS.search(path))
 
 
-def turns_page(url: str, link: Link, new_links: Collection[Link], barren: bool) -> bool:
+def turns_page(url: str, link: Link, new_shapes: Collection[str], barren: bool) -> bool:
     """Whether a link leads to more of the same listing, and so is no deeper."""
     here, there = urlsplit(url), urlsplit(link.url)
     stem = PAGE_FOLDER.sub("/", there.path)
     same_listing = here.path == there.path or (stem != there.path and stem.rstrip("/") == here.path.rstrip("/"))
-    if not same_listing and shape_of(url) != shape_of(link.url):
+    if not same_listing and shape(url) != shape(link.url):
         return False
     changed = set(parameters(link.url)) - set(parameters(url))
     named = stem != there.path or any(is_page_number(*pair) for pair in changed)
     if named and not barren:
         return True
-    return (named or may_lead_onward(link)) and any(shape_of(other.url) != shape_of(link.url) for other in new_links)
+    return (named or may_lead_onward(link)) and any(other != shape(link.url) for other in new_shapes)
