@@ -43,7 +43,7 @@ class _Compiled:
             for name in compiled.positiontup
         ]
         columns = statement.exported_columns
-        self._row = namedtuple("_row", [column.key or "" for column in columns], rename=True)  # type: ignore[misc]
+        self._row: Any = namedtuple("_row", [column.key or "" for column in columns], rename=True)  # type: ignore[misc]
         self._columns: list[Conversion] = [
             column.type.dialect_impl(dialect).result_processor(dialect, None) for column in columns
         ]
@@ -56,4 +56,4 @@ class _Compiled:
 
     def row(self, stored: Sequence[Any]) -> Any:
         pairs = zip(stored, self._columns, strict=True)
-        return self._row._make([convert(value) if convert else value for value, convert in pairs])
+        return self._row(*[convert(value) if convert else value for value, convert in pairs])
