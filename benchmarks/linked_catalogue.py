@@ -61,6 +61,7 @@ def main(port: int, size: int, revision: int = 0) -> None:
         def log_message(self, *arguments: object) -> None:
             pass
 
+    ThreadingHTTPServer.request_queue_size = 64  # A peer opens eight connections at once.
     ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
 
 

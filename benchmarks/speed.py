@@ -1,8 +1,9 @@
 """Dewdrop beside its peers, as ratios. Run it on an idle machine.
 
-    python benchmarks/speed.py [crawl] [polite] [analysis]      all three if none is named
+    python benchmarks/speed.py [catalogue] [crawl] [polite] [analysis]      all if none is named
 
-It needs the `benchmarks` extra, wget, and Debian's postgresql-doc-15 and python3.11-doc.
+It needs the `benchmarks` extra, wget, and Debian's postgresql-doc-15 and python3.11-doc. The catalogue needs
+DEWDROP_SHARED.
 """
 
 import sys
@@ -13,10 +14,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import analysis
-from measuring import dewdrop, free_port, measure, serving
+from measuring import Cost, dewdrop, free_port, measure, serving
 
 from dewdrop.store.workspace import Workspace
 
+CATALOGUE_SIZES = (12, 1000)
 SITES = {
     "postgresql-doc-15": "/usr/share/doc/postgresql-doc-15/html",
     "python3.11-doc": "/usr/share/doc/python3.11/html",
@@ -32,14 +34,32 @@ def documentation(name: str) -> Iterator[tuple[str, Path]]:
         yield url, Path(scratch)
 
 
+def run_peer(file: str, url: str, scratch: Path) -> Cost:
+    spider = ["runspider", Path(__file__).with_name(file), "-a", f"url={url}", "-o", "peer.jsonl"]
+    return measure([sys.executable, "-m", "scrapy", *spider, "--nolog"], cwd=scratch)
+
+
+def catalogue() -> None:
+    for size in CATALOGUE_SIZES:
+        command = [sys.executable, Path(__file__).with_name("linked_catalogue.py"), port := free_port(), size]
+        with serving(command, port) as url, tempfile.TemporaryDirectory() as folder:
+            scratch = Path(folder)
+            ours = dewdrop("crawl", url, "-w", scratch / "ours", "--delay", 0)
+            with Workspace(scratch / "ours") as workspace:
+                items = workspace.plans.count_items()
+            peer = run_peer("catalogue_spider.py", url, scratch)
+            peer_items = len((scratch / "peer.jsonl").read_bytes().splitlines())
+        print(f"A catalogue of {size:,}: Dewdrop has {items:,} items, and the spider written for it {peer_items:,}")
+        print(f"  CPU: Dewdrop {ours.cpu:.1f} s, the spider {peer.cpu:.1f} s, ratio {ours.cpu / peer.cpu:.2f}")
+
+
 def crawl() -> None:
     for name in SITES:
         with documentation(name) as (url, scratch):
             ours = dewdrop("crawl", url, "-w", scratch / "ours", "--delay", 0)
             plain = ("--forms", "off", "--render", "never")
             alike = dewdrop("crawl", url, "-w", scratch / "alike", "--delay", 0, *plain)
-            spider = ["runspider", Path(__file__).with_name("peer_spider.py"), "-a", f"url={url}", "-o", "peer.jsonl"]
-            peer = measure([sys.executable, "-m", "scrapy", *spider, "--nolog"], cwd=scratch)
+            peer = run_peer("peer_spider.py", url, scratch)
             # wget exits 8 for a broken link.
             wget = measure(["wget", "-q", "-r", "-l", "10", "-nH", "-P", "wget", url], cwd=scratch, allowed=(0, 8))
             with Workspace(scratch / "ours") as workspace:
@@ -64,7 +84,7 @@ def analyse() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"crawl": crawl, "polite": polite, "analysis": analyse}
+    parts = {"catalogue": catalogue, "crawl": crawl, "polite": polite, "analysis": analyse}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     for part in sys.argv[1:] or parts:
