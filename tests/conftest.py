@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
@@ -7,6 +9,9 @@ from dewdrop.options.analysis import AnalysisOptions
 from dewdrop.store.workspace import Workspace
 from tests.support.postgres import Postgres
 from tests.support.site import Site
+
+# The tests run Dewdrop hundreds of times. Those of the judge turn it on.
+os.environ["DEWDROP_JUDGE"] = "off"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None, suppress_health_check=list(HealthCheck)

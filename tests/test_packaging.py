@@ -53,8 +53,16 @@ def test_every_import_is_declared():
     declared = {canonicalize_name(Requirement(text).name) for text in chain(project["dependencies"], *extras)}
     sources = "\n".join(path.read_text() for path in (CHECKOUT / "dewdrop").rglob("*.py"))
     imported = {a or b for a, b in re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+))", sources, re.MULTILINE)}
-    # `compression` is Python 3.14's, and `rattler` is borrowed only while language data is fetched.
-    imported -= {*sys.stdlib_module_names, "compression", "dewdrop", "rattler"}
+    # `compression` is Python 3.14's, and the last four are borrowed only while language data is fetched.
+    imported -= {
+        *sys.stdlib_module_names,
+        "compression",
+        "dewdrop",
+        "rattler",
+        "huggingface_hub",
+        "onnx",
+        "safetensors",
+    }
     providers = packages_distributions()
     undeclared = [name for name in imported if declared.isdisjoint(map(canonicalize_name, providers.get(name, [name])))]
     assert undeclared == []

@@ -98,7 +98,7 @@ def _runs(text: str) -> Iterator[tuple[int, int]]:
 def _repaired(text: str, spans: Sequence[Span]) -> Iterator[Candidate]:
     """The model often takes only part of a name, or misses it. Capitals show where English names begin and end."""
     trimmed = [(*_trim(text, start, end, "en"), kind) for start, end, kind in spans]
-    if text.isupper() or (not spans and text.istitle()):
+    if text.isupper():
         yield from trimmed
         return
     at, absorbed = 0, set()
@@ -108,22 +108,18 @@ def _repaired(text: str, spans: Sequence[Span]) -> Iterator[Candidate]:
         inside = [span for span in trimmed[at : at + MAX_NAME_WORDS] if span[0] < end]
         name = text[start:end]
         if not inside:
-            if " " in name or not _opens_sentence(text, start):
+            if " " in name or not (_opens_sentence(text, start) and evidence.is_ordinary(name)):
                 yield *_trim(text, start, end, "en"), None
         elif start <= inside[0][0] and inside[-1][1] <= end and (start, end) != inside[0][:2]:
             votes = evidence.from_wording(name)
             extra = text[start : inside[0][0]].strip()
             leads_in = extra and _opens_sentence(text, start) and evidence.is_ordinary(extra)
             describes = inside[0][2] in (NameType.OTHER, NameType.DATE) and inside[-1][2] == NameType.PERSON
-            added = (extra + text[inside[-1][1] : end]).split()
             if leads_in or describes or name.split()[-1].lower() in CALENDAR:
                 continue
             if max(votes) >= evidence.STRONG:
                 absorbed.update(inside)
                 yield *_trim(text, start, end, "en"), NameType(votes.index(max(votes)))
-            elif len(inside) == 1 and inside[0][2] < NameType.OTHER and not any(map(evidence.is_ordinary, added)):
-                absorbed.update(inside)
-                yield *_trim(text, start, end, "en"), inside[0][2]
     yield from (span for span in trimmed if span not in absorbed)
 
 

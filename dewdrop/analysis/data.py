@@ -1,4 +1,4 @@
-"""Finds and installs the language data: spaCy's models, WordNet and the optional transformer."""
+"""Finds and installs the language data: spaCy's models, WordNet and the judge of names."""
 
 import gc
 import hashlib
@@ -10,16 +10,18 @@ import shutil
 import sys
 import tarfile
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from zipfile import ZipFile
 
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from dewdrop.analysis.borrowing import CONDA_CLIENT, WORDNET_PACKAGE, borrow, run
+from dewdrop.analysis.borrowing import CONDA_CLIENT, JUDGE_TOOLS, WORDNET_PACKAGE, borrow, run
 from dewdrop.errors import DewdropError
 from dewdrop.model import Progress, no_progress
 
@@ -34,11 +36,14 @@ MODELS = {"en": "en_core_web_md", "de": "de_core_news_sm", "fr": "fr_core_news_m
 MULTILINGUAL = "xx_ent_wiki_sm"
 MODEL_VERSIONS = "3.8.*"
 WORDNET = "wordnet"
-TRANSFORMER = "bert-base-NER"
+JUDGE = "distilbert-NER"
+_JUDGE_SOURCE = (f"dslim/{JUDGE}", "dfa2838a127384aabb82ed7719e16dab84c42a2a")
+"""Its repository on the hub, and the revision that the confidences were fitted to."""
 OTHER_MODELS = (MODELS["de"], MODELS["fr"], MULTILINGUAL)
 
 _STALL_SECONDS = 60
 """A download that sends nothing for this long has failed, even on a slow line."""
+_RETRY_SECONDS = 3600
 _CHUNK_BYTES = 100_000
 """Small enough to keep the progress bar moving."""
 _LOOK_UP = """
@@ -67,7 +72,7 @@ def model_for(language: str) -> str:
 
 def find(name: str) -> Path | None:
     """The folder that holds a model or WordNet, if it is installed."""
-    mark = {WORDNET: "data.noun", TRANSFORMER: "config.json"}.get(name, "config.cfg")
+    mark = {WORDNET: "data.noun", JUDGE: "judge.onnx"}.get(name, "config.cfg")
     places = sorted(folder().glob(f"{name}*"))
     if mark == "config.cfg" and (package := importlib.util.find_spec(name)) and package.origin:
         places.append(Path(package.origin).parent)
@@ -79,7 +84,7 @@ def install(name: str, progress: Progress = no_progress) -> Path:
     """Find a model or WordNet, fetching it first if need be. It appears whole or not at all."""
     if found := find(name):
         return found
-    fetch = {WORDNET: _copy_wordnet, TRANSFORMER: _fetch_transformer}.get(name, _fetch_model)
+    fetch = {WORDNET: _copy_wordnet, JUDGE: _fetch_judge}.get(name, _fetch_model)
     try:
         folder().mkdir(parents=True, exist_ok=True)
         with FileLock(folder() / f".{name}.lock"):
@@ -147,11 +152,29 @@ def _copy_wordnet(name: str, scratch: Path, progress: Progress) -> Path:
     return scratch / name
 
 
-def _fetch_transformer(name: str, scratch: Path, progress: Progress) -> Path:
-    from huggingface_hub import snapshot_download
+def _fetch_judge(name: str, scratch: Path, progress: Progress) -> Path:
+    tools = borrow(JUDGE_TOOLS, scratch / "tools", with_dependencies=True)
+    script = [sys.executable, "-P", "-c", (files(__package__) / "judge_conversion.py").read_text(encoding="utf-8")]
+    run([*script, *_JUDGE_SOURCE, str(scratch / "hub"), str(scratch / name)], PYTHONPATH=str(tools))
+    return scratch / name
 
-    wanted = ["config.json", "model.safetensors", "tokenizer_config.json", "special_tokens_map.json", "vocab.txt"]
-    return Path(snapshot_download(f"dslim/{name}", local_dir=scratch / name, allow_patterns=wanted))
+
+def install_judge_unless_it_just_failed(progress: Progress) -> None:
+    """Where the hub cannot be reached, job after job should not wait to learn so."""
+    failure = folder() / f".{JUDGE}.failed"
+    if not find(JUDGE) and failure.exists() and time.time() - failure.stat().st_mtime < _RETRY_SECONDS:
+        raise MissingData(f"{failure.read_text(encoding='utf-8')} To try again now, run `dewdrop setup`.")
+    try:
+        install(JUDGE, progress)
+    except MissingData as error:
+        with suppress(OSError):
+            failure.write_text(str(error), encoding="utf-8")
+        raise
+
+
+def wants_judge() -> bool:
+    """ONNX Runtime is not made for every kind of computer."""
+    return os.environ.get("DEWDROP_JUDGE") != "off" and importlib.util.find_spec("onnxruntime") is not None
 
 
 @contextmanager
@@ -171,13 +194,9 @@ def loading(name: str) -> Iterator[Path]:
         gc.enable()
 
 
-def install_for_analysis(accurate: bool, progress: Progress = no_progress) -> None:
+def install_for_analysis(progress: Progress = no_progress) -> None:
     """Install whatever `dewdrop setup` has not. Call it before a job begins, so that none downloads in its middle."""
-    if accurate and not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-        raise MissingData(
-            "--entities accurate needs the extra of that name. In Dewdrop's folder, run: pip install '.[accurate]'"
-        )
-    for name in (MODELS["en"], WORDNET, *([TRANSFORMER] if accurate else [])):
+    for name in (MODELS["en"], WORDNET):
         install(name, progress)
     try_other_models(progress)
 

@@ -1,6 +1,6 @@
 """Clues to whether an English name is a person, a place or an organisation, from its words and those around it.
 
-Evidence is counted in votes for each kind, where the model's label is worth one. The weights are tuned values.
+Its wording gives votes for each kind. What a vote or any other clue is worth is fitted: see confidence.py.
 """
 
 import re
@@ -11,25 +11,12 @@ from typing import Any
 from dewdrop.analysis import wordnet as sorts
 from dewdrop.analysis.languages import stop_words, zipf
 from dewdrop.analysis.models import NameType, word_vector
-from dewdrop.analysis.name_words import (
-    CALENDAR,
-    EXAMPLES,
-    HEADS,
-    HONOURS,
-    PARTICLES,
-    PLACE_ENDINGS,
-    PLACE_OPENERS,
-    PLACE_PREPOSITIONS,
-    RANKS,
-    TITLES,
-)
+from dewdrop.analysis.name_words import CALENDAR, EXAMPLES, HEADS, HONOURS, PARTICLES, PLACE_OPENERS, RANKS, TITLES
 from dewdrop.analysis.wordnet import NOUN, VERB, wordnet
 
 PERSON, PLACE, ORGANISATION, OTHER = NameType.PERSON, NameType.PLACE, NameType.ORGANISATION, NameType.OTHER
 Votes = tuple[float, ...]
 WEAK, FAIR, STRONG, DECISIVE = 0.7, 1.1, 1.5, 2.0
-"""Weak evidence only supports the model. Fair evidence outweighs it."""
-SLIGHT, FAINT = 0.2, 0.3  # These only tip a close vote.
 MIN_LIKENESS, MIN_LIKENESS_TO_OTHER, MIN_LEAD = 0.45, 0.55, 0.05
 """Cosines between a word and a kind's examples, and its lead over the next kind. OTHER drops a name, so needs more."""
 SEVERAL_BEARERS, MANY_BEARERS = 3, 5  # Of a forename, among WordNet's people. More than "many" is proof by itself.
@@ -38,15 +25,12 @@ MAX_INITIALS = 5  # A longer word in capitals is more likely an ordinary name in
 LOOK_BACK, LOOK_AHEAD = 40, 100  # Characters: enough for two words before a name, and a definition after it.
 _KIND_OF_SORT = {sorts.PERSON: PERSON, sorts.LOCATION: PLACE, sorts.OBJECT: PLACE, sorts.GROUP: ORGANISATION}
 _GENERIC = CALENDAR | TITLES | RANKS | PLACE_OPENERS | HONOURS | set(HEADS)
-_FIRM = frozenset(("Inc", "Inc.", "Ltd", "Ltd.", "Co.", "Corp."))
 _PEOPLES = ("an", "ish", "ese", "er", "ch", "i")
 _CAMEL_CASE = re.compile(r"(?<!\bMc)(?<!\bMac)(?<!\bFitz)(?<!\b[DLV][aeiu])(?<=[a-z])[A-Z]|[A-Z]{2}[a-z]")
 _NUMBERED = re.compile(r"\d(?!\d*(?:st|nd|rd|th) )|\b(?=[CL])[CLXVI]{3,}$")
 _HEAD = re.compile(r"(\w+)\.?(?: (?:of|for|on|in|at) .*)?$")
-_BEFORE = re.compile(r"(?:([\w-]+) )?([\w-]+)\.? $")
+_BEFORE = re.compile(r"([\w-]+)( of)?\.? $")
 _DEFINED = re.compile(r"(?: \([^()]*\))?(?: is| was| are| were|,) an? ([\w -]+)")
-_OF_A_PERSON = re.compile(r"(?:,? who\b| said| wrote| died| married| was born| \((?:born|b\.|\d{4} ?[-–] ?\d{4}))")
-_NEXT_NAME = re.compile(r", ([A-Z][a-z]+(?: [A-Z][a-z]+)?)")
 _NEXT_WORD = re.compile(r"[ -]([a-z]+)\b")
 _BEFORE_TERM = re.compile(r"(?: an? |[a-z]{2} [a-z-]{3,} \()$")
 _INITIAL = re.compile(r"(?:[A-Z]\.)+|[B-HJ-Z]")
@@ -74,7 +58,7 @@ def is_ordinary(word: str) -> bool:
     """Whether it is mainly a common word and not a name, as "Stone" is and "Smith" is not."""
     lower, title = word.lower(), word.title()
     if lower in stop_words("en") or lower in _GENERIC:
-        return True
+        return not (word.isupper() and PLACE in listed_kinds(word))  # "US" is not "us".
     if "-" in word:
         return all(map(is_ordinary, filter(None, word.split("-"))))
     if not wordnet().is_common(wordnet().lemma(lower)):
@@ -109,7 +93,7 @@ def listed_kinds(name: str) -> tuple[NameType, ...]:
     return tuple(_KIND_OF_SORT.get(s.sort, OTHER) if s.is_instance or s.sort == sorts.GROUP else OTHER for s in named)
 
 
-def _is_well_known(word: str) -> bool:
+def is_well_known(word: str) -> bool:
     return zipf(word) >= (WELL_KNOWN if len(word) > 2 else WELL_KNOWN_IF_SHORT)
 
 
@@ -118,7 +102,7 @@ def from_wording(name: str) -> Votes:
     votes = [0.0] * 4
     if name.isupper() and len(name) > MAX_INITIALS and listed_kinds(name.title()):
         name = name.title()
-    if _NUMBERED.search(name) or (_CAMEL_CASE.search(name) and (name[1].isupper() or not _is_well_known(name))):
+    if _NUMBERED.search(name) or (_CAMEL_CASE.search(name) and (name[1].isupper() or not is_well_known(name))):
         votes[OTHER] += DECISIVE
     for kind, vote in _from_phrase(name) if " " in name else _from_word(name):
         votes[kind] += vote
@@ -128,7 +112,8 @@ def from_wording(name: str) -> Votes:
 def _from_word(word: str) -> Iterator[tuple[NameType, float]]:
     listed, likeness = listed_kinds(word), resembles(word)
     if is_ordinary(word):
-        yield OTHER, STRONG * (2 if word.lower() in _GENERIC or word.lower() in stop_words("en") else 1)
+        is_generic = _GENERIC.issuperset(word.lower().split("-")) or word.lower() in stop_words("en")
+        yield OTHER, DECISIVE if is_generic or word.isupper() else STRONG
     elif listed and listed[0] != PERSON:
         yield listed[0], STRONG
     elif PLACE in listed:
@@ -138,15 +123,9 @@ def _from_word(word: str) -> Iterator[tuple[NameType, float]]:
         yield PERSON, WEAK
     elif likeness is not None:
         yield likeness, FAIR
-    elif word.isupper() and "." not in word:
+    elif word.isupper() and "." not in word and len(word) not in (3, 4) and not is_well_known(word):
         # Most bodies' initials are three or four letters. Others are more often keywords or codes.
-        yield OTHER, FAIR * (len(word) not in (3, 4) and not _is_well_known(word))
-    elif word.endswith(tuple(PLACE_ENDINGS)):
-        yield PLACE, FAIR
-    elif not _is_well_known(word):
-        # The model calls most words that it does not know people or organisations.
-        yield PERSON, -SLIGHT
-        yield ORGANISATION, -2 * SLIGHT
+        yield OTHER, DECISIVE
 
 
 def _from_phrase(name: str) -> Iterator[tuple[NameType, float]]:
@@ -163,22 +142,12 @@ def _from_phrase(name: str) -> Iterator[tuple[NameType, float]]:
     is_command = name.isupper() and (first in stop_words("en") or wordnet().usual_part(first) == VERB)
     if is_command or (words[-1].istitle() and last in stop_words("en") and last[1:] and not is_forename(words[0])):
         yield OTHER, DECISIVE
-    elif kind is None and not _FIRM.isdisjoint(words[1:]):
-        yield ORGANISATION, DECISIVE
     elif like_a_person and (kind is None or (len(words) == 2 and kind == PLACE)):
         yield PERSON, FAIR if ordinary[-1] else DECISIVE
     elif kind is not None:
-        yield kind, FAIR - FAINT if kind == PLACE and all(ordinary) else DECISIVE
-    elif first in RANKS and not ordinary[-1]:
-        yield PERSON, STRONG
+        yield kind, WEAK if kind == PLACE and all(ordinary) else DECISIVE
     elif first in PLACE_OPENERS and (len(words) == 2 or words[1].islower()):
         yield PLACE, STRONG
-    elif ordinary[-1] and last.endswith("s") and listed_kinds(" ".join(words[:-1]))[:1] == (PLACE,):
-        yield ORGANISATION, STRONG
-    elif all(ordinary) or (ordinary[-1] and any(word.isupper() or resembles(word) == OTHER for word in words)):
-        yield OTHER, FAIR
-    elif ordinary[-1]:
-        yield PERSON, -WEAK
     elif name.istitle() and not any(ordinary) and resembles(words[-1]) == PERSON:
         yield PERSON, FAIR
 
@@ -205,46 +174,34 @@ def _is_a_term(before: str, after: str) -> bool:
     return wordnet().usual_part(noun) == NOUN and _kind_named_by(noun) in (None, OTHER)
 
 
-def from_context(text: str, start: int, end: int) -> Votes:
-    votes = [0.0] * 4
-    before, after = text[max(0, start - LOOK_BACK) : start], text[end : end + LOOK_AHEAD]
+def _defined_as(after: str) -> NameType | None:
+    """What "is a small village" or ", a painter" says of the name before it."""
+    noun = None
+    for word in match[1].split() if (match := _DEFINED.match(after)) else ():
+        if word in stop_words("en") or (noun and word.endswith("ed")):
+            break
+        noun = word if wordnet().usual_part(word) == NOUN else noun
+    return _kind_named_by(noun) if noun else None
+
+
+def from_context(text: str, start: int, end: int) -> Iterator[str]:
+    """The clues that the words around a name give."""
+    name, before, after = text[start:end], text[max(0, start - LOOK_BACK) : start], text[end : end + LOOK_AHEAD]
     if match := _BEFORE.search(before):
-        earlier, previous = (match[1] or "").lower(), match[2].lower()
-        if previous in TITLES and match[2].istitle():
-            votes[PERSON] += DECISIVE
+        previous = match[1].lower()
+        if previous in TITLES and match[1].istitle() and not match[2]:
+            yield "after a title"
         elif before.endswith(". "):
             pass
         elif previous in ("the", "a", "an"):
-            votes[PERSON] -= WEAK
-            votes[ORGANISATION] += FAINT * (previous == "the" and " " in text[start:end])
-        elif previous in PLACE_PREPOSITIONS and not after.startswith(("'s", "’s")):
-            votes[PLACE] += WEAK
-            votes[PERSON] -= WEAK
-        elif previous == "of":
-            votes[PLACE] += STRONG * (_kind_named_by(earlier) == PLACE)
-        elif match[2].islower() and (kind := _kind_named_by(previous)) is not None:
-            votes[kind] += FAIR
+            yield "after an article"
+        elif match[1].islower() and (kind := _kind_named_by(previous)) is not None and (not match[2] or kind == PLACE):
+            yield f"called {kind.name.lower()}"
+    if (kind := _defined_as(after)) is not None:
+        yield f"defined as {kind.name.lower()}"
     # In the middle of a sentence, the model is right to take Bath for a place and Google for a company.
-    if (name := text[start:end]).istitle() and " " not in name and is_ordinary(name):
-        inside = before[-2:-1].islower() or before.endswith((", ", "; "))
-        votes[PLACE] += STRONG + 0.1 if inside and PLACE in listed_kinds(name) else WEAK * inside * 0.8
-        votes[ORGANISATION] += WEAK * (
-            inside and _is_well_known(name) and not wordnet().uses(wordnet().lemma(name.lower()))
-        )
+    if name.istitle() and " " not in name and is_ordinary(name):
+        if before[-2:-1].islower() or before.endswith((", ", "; ")):
+            yield "ordinary word with a capital"
     elif name.isupper() and name.isalpha() and not listed_kinds(name) and _is_a_term(before, after):
-        votes[OTHER] += 2 * DECISIVE  # One such use says more than several that say nothing.
-    if before.endswith(('"', "“", '" ')) and after.lstrip(" ,.").startswith(('"', "”")):
-        votes[OTHER] += STRONG
-    if _OF_A_PERSON.match(after):
-        votes[PERSON] += WEAK
-    elif match := _DEFINED.match(after):
-        noun = None
-        for word in match[1].split():
-            if word in stop_words("en") or (noun and word.endswith("ed")):
-                break
-            noun = word if wordnet().usual_part(word) == NOUN else noun
-        if noun and (kind := _kind_named_by(noun)) is not None:
-            votes[kind] += DECISIVE
-    elif (match := _NEXT_NAME.match(after)) and listed_kinds(match[1])[:1] == (PLACE,):
-        votes[PLACE] += WEAK
-    return tuple(votes)
+        yield "used as a term"

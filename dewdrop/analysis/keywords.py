@@ -1,8 +1,7 @@
-"""The words of a record, as lemmas, and which of them set it apart from the rest of the site."""
+"""The words of a record, as lemmas, and which of them set it apart from the rest of the site, by TF-IDF."""
 
-import math
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,23 +11,17 @@ from msgspec import Struct
 from dewdrop.analysis.evidence import is_ordinary
 from dewdrop.analysis.languages import UNSPACED, has_word_list, stop_words, words, zipf
 from dewdrop.analysis.name_words import CALENDAR, TITLES
-from dewdrop.analysis.wordnet import ADJECTIVE, ADVERB, NOUN, VERB, wordnet
+from dewdrop.analysis.wordnet import wordnet
 
 KEYWORDS = 10  # For each record, and for the site.
 MAX_TERMS = 1000
 """Only this many of a record's most frequent words are candidates."""
 TITLE_WEIGHT = 2  # A word in the title counts twice.
-NAME_WEIGHT = 0.3
-"""A name is published as a name already."""
-GERMAN_LOWER_CASE_WEIGHT = 0.5  # Such a word is no noun, and nouns make the best keywords.
 RARE, UNCOMMON, FAMILIAR, COMMON, STOP_WORD = 2, 2.5, 3, 3.5, 6
 """Zipf frequencies. Below RARE a word list holds mostly misprints, and above STOP_WORD words such as "the"."""
 MIN_LETTERS = 3  # Shorter words are nearly all abbreviations.
 MANY_USES = 3  # A word in no dictionary needs more uses than this in one record, unless other records have it too.
 MISPRINT_GAP = 2  # A word is a misreading of a similar one that is a hundred times as common.
-WEIGHTLESS, LEAST_WEIGHT = 6.6, 0.3  # Common words say little: weight falls over the two Zipf points below WEIGHTLESS.
-COUNT_POWER = 0.65  # Below 1, so that each further use of a word adds less.
-LEAST_RARITY = 1.5  # Keeps a score for a word that every record has, as on a site of one page.
 _UNSPACED_WORD = regex.compile(r"(?<!\p{Han})\p{Han}{2,6}(?!\p{Han})|[\p{Katakana}ー]{3,20}")
 _NOT_IN_WORDS = regex.compile(f"[{UNSPACED}ー'’]|--")
 _LONG_HAN = regex.compile(r"\p{Han}{7,}")
@@ -48,15 +41,12 @@ _MISREAD = [
         str.split, ("b h", "li h", "rn m", "m rn", "ii u", "cl d", "vv w", "c e", "l i", "i l", "f s", "n u")
     )
 ]
-_PART_WEIGHTS = {NOUN: 1.0, ADJECTIVE: 0.6, VERB: 0.45, ADVERB: 0.0}
 
 
 class Term(Struct, array_like=True):
     word: str
     """The lemma, with capitals only if the record never has it without."""
     count: int
-    weight: float
-    """How good a keyword a word of its sort makes."""
     known: bool
     """It is in a dictionary."""
 
@@ -68,7 +58,6 @@ class Term(Struct, array_like=True):
 class Word(NamedTuple):
     written: str
     lemma: str
-    weight: float
     known: bool
 
 
@@ -81,7 +70,7 @@ def _english(written: str) -> Word | None:
     is_mixed = not (written.islower() or written.isupper() or written[1:].islower() or "-" in written)
     if written != lower and (is_mixed or not (part and is_ordinary(written))):
         lemma = written
-    return Word(written, lemma, _PART_WEIGHTS.get(part, _PART_WEIGHTS[ADJECTIVE]), bool(part))
+    return Word(written, lemma, bool(part))
 
 
 def _foreign(written: str, language: str) -> Word:
@@ -90,9 +79,8 @@ def _foreign(written: str, language: str) -> Word:
     try:
         lemma = simplemma.lemmatize(written, language, low_memory=True)
     except ValueError:
-        return Word(written, written, 1.0, not has_word_list(language))
-    weight = GERMAN_LOWER_CASE_WEIGHT if language == "de" and lemma.islower() else 1.0
-    return Word(written, lemma, weight, simplemma.is_known(written, language, low_memory=True))
+        return Word(written, written, not has_word_list(language))
+    return Word(written, lemma, simplemma.is_known(written, language, low_memory=True))
 
 
 def _is_debris(written: str, frequency: float, language: str) -> bool:
@@ -118,13 +106,12 @@ def _word(token: str, language: str) -> Word | None:
     if written.lower() in stops or _NOT_IN_WORDS.search(written):
         return None
     word = _english(written) if language == "en" else _foreign(written, language)
-    if not word or not word.weight or len(word.lemma) < MIN_LETTERS or word.lemma.lower() in stops:
+    if not word or len(word.lemma) < MIN_LETTERS or word.lemma.lower() in stops:
         return None
     frequency = zipf(written.lower(), language)
     if (frequency > STOP_WORD and not stops) or (not word.known and _is_debris(written, frequency, language)):
         return None
-    weight = word.weight * min(1.0, max(LEAST_WEIGHT, (WEIGHTLESS - frequency) / 2))
-    return word._replace(weight=weight, known=word.known or frequency >= RARE)
+    return word._replace(known=word.known or frequency >= RARE)
 
 
 def _tokens(text: str) -> Counter[str]:
@@ -140,38 +127,36 @@ def _unspaced_words(text: str) -> Counter[str]:
     return Counter(_UNSPACED_WORD.findall(text)) + Counter({pair: n for pair, n in pairs.items() if n > 1})
 
 
-def count_terms(
-    title: str, text: str, language: str, names: Collection[str] = (), barred: Collection[str] = ()
-) -> list[Term]:
-    """The words of `names` keep their spelling: Mr Mills is no mill. `barred` words are left out."""
+def count_terms(title: str, text: str, language: str, names: Collection[str] = ()) -> list[Term]:
+    """The words of `names` keep their spelling: Mr Mills is no mill."""
     tokens = _tokens(text)
     tokens.update(dict.fromkeys(_tokens(title), TITLE_WEIGHT - 1))
     terms: dict[str, Term] = {}
     for token, count in tokens.items():
-        if (word := _word(token, language)) and word.written not in barred:
+        if word := _word(token, language):
             if word.written in names:
-                word = Word(word.written, word.written, NAME_WEIGHT, True)
-            term = terms.setdefault(word.lemma.lower(), Term(word.lemma, 0, word.weight, word.known))
+                word = Word(word.written, word.written, True)
+            term = terms.setdefault(word.lemma.lower(), Term(word.lemma, 0, word.known))
             term.count += count
             if word.lemma.islower():
-                term.word, term.weight = word.lemma, word.weight
+                term.word = word.lemma
     if language in ("zh", "ja"):
-        terms |= {word: Term(word, count, 1.0, True) for word, count in _unspaced_words(f"{title} {text}").items()}
+        terms |= {word: Term(word, count, True) for word, count in _unspaced_words(f"{title} {text}").items()}
     return sorted(terms.values(), key=lambda term: -term.count)[:MAX_TERMS]
 
 
-def _coarse(count: int) -> int:
-    """Counts move in doublings, so that a few new pages leave most records' keywords as they were."""
-    return count.bit_length()
+def weight_of(term: Term, holders: int, records: int) -> int:
+    """A word's inverse document frequency, when `holders` of the site's records have it.
+
+    It moves in doublings, so that a few new pages leave most records' keywords as they were.
+    """
+    # A word in no dictionary must have a capital or recur, here and elsewhere, or it is likely to be a misprint.
+    is_trusted = (
+        term.known or term.word.istitle() or term.count > MANY_USES or (term.count > 1 and holders >= MANY_USES)
+    )
+    return (1 + records.bit_length() - holders.bit_length()) * is_trusted
 
 
-def choose(terms: list[Term], spread: Mapping[str, int], records: int) -> list[Term]:
-    """The words that are frequent here and rare elsewhere. `spread` says how many records hold each."""
-
-    def score(term: Term) -> float:
-        rarity = _coarse(records) - _coarse(max(2, spread[term.key])) + LEAST_RARITY
-        return math.pow(term.count, COUNT_POWER) * rarity * term.weight
-
-    # A word in no dictionary must recur, here and elsewhere, or it is likely to be a misprint.
-    trusted = (t for t in terms if t.known or t.count > MANY_USES or (t.count > 1 and spread[t.key] >= MANY_USES))
-    return sorted(trusted, key=lambda term: -score(term))[:KEYWORDS]
+def choose(terms: Sequence[Term], weights: Sequence[int]) -> list[Term]:
+    ranked = sorted(zip(terms, weights, strict=True), key=lambda pair: -pair[0].count * pair[1])
+    return [term for term, weight in ranked if weight][:KEYWORDS]

@@ -1,6 +1,5 @@
 """The statistical models, each loaded once in a process, and the spans that they find in text."""
 
-import re
 import threading
 from collections.abc import Sequence
 from enum import IntEnum
@@ -13,9 +12,6 @@ from dewdrop.model import Progress, no_progress
 if TYPE_CHECKING:
     from spacy.language import Language
 
-LIKELY, SURE = 0.6, 0.8
-"""The transformer's scores: a name below LIKELY is dropped, and a part below SURE may join its neighbour."""
-
 
 class NameType(IntEnum):
     PERSON = 0
@@ -26,6 +22,7 @@ class NameType(IntEnum):
     DATE = 4
 
 
+PUBLISHED = (NameType.PERSON, NameType.PLACE, NameType.ORGANISATION)
 Span = tuple[int, int, NameType]
 
 _KINDS = {
@@ -37,7 +34,6 @@ _KINDS = {
 }
 # The recogniser has its own encoder. The word list is for training, and takes longer to load than the model.
 _UNUSED = ["tok2vec", "tagger", "morphologizer", "parser", "senter", "attribute_ruler", "lemmatizer", "strings"]
-_INSIDE_NAME = re.compile(r"[ '-]?| of ")
 
 _one_thread = threading.Lock()
 """A cluster's worker may run tasks in several threads, and a spaCy pipeline is not made for that."""
@@ -63,18 +59,6 @@ def _load(name: str) -> "Language":
         return nlp
 
 
-@cache
-def _transformer() -> Any:
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    with data.loading(data.TRANSFORMER) as folder:
-        return transformers.pipeline(
-            "token-classification", str(folder), aggregation_strategy="first", stride=32, device="cpu"
-        )
-
-
 def word_vector(word: str) -> Any:
     """An English word's vector, of length 1, or all zeros if the model has none."""
     with _one_thread:
@@ -93,19 +77,3 @@ def by_spacy(name: str, texts: Sequence[str]) -> list[list[Span]]:
                 [(e.start_char, e.end_char, _KINDS[e.label_]) for e in doc.ents if e.label_ in _KINDS]
                 for doc in nlp.pipe(texts, batch_size=64)
             ]
-
-
-def by_transformer(sentence: str) -> list[Span]:
-    """The transformer labels word by word, so it breaks a name where it wavers. The surer part decides the kind."""
-    with _one_thread:
-        groups = _transformer()(sentence)
-    names: list[tuple[int, int, NameType, float]] = []
-    for group in groups:
-        start, end, kind, score = group["start"], group["end"], _KINDS[group["entity_group"]], group["score"]
-        if names and _INSIDE_NAME.fullmatch(sentence, names[-1][1], start):
-            first, _, earlier, sureness = names[-1]
-            if min(score, sureness) < SURE or (earlier == kind and sentence[names[-1][1] : start] in ("", "-", "'")):
-                names[-1] = first, end, kind if score > sureness else earlier, max(score, sureness)
-                continue
-        names.append((start, end, kind, score))
-    return [(start, end, kind) for start, end, kind, score in names if score >= LIKELY]

@@ -42,10 +42,6 @@ PLACE_OPENERS = words("""
     burg cape château east fort gulf isle isola lac lago lake loch mont monte mount mt north piazza pont ponte port
     rio river san santa south west
 """)
-PLACE_ENDINGS = words("""
-    borough bridge burg burgh bury by cester chester combe dale dorf field ford ham mouth shire stead thorpe ton ville
-    wich wick worth
-""")
 TITLES = words("""
     admiral alderman archbishop bishop brigadier canon capt captain cardinal chairman chancellor col colonel commander
     congressman corporal councillor dame doctor dr father frau gen general gov governor herr hon judge justice
@@ -61,7 +57,6 @@ HONOURS = words("ara bt cbe ch dbe esq frs kbe mbe mp obe om phd pra qc ra")
 """They follow a person's name."""
 PARTICLES = words("al bin da de del della den der des di du el la le ten ter van von y zu")
 JOINERS = words("and at for in of on the upon")
-PLACE_PREPOSITIONS = words("across at in near outside throughout towards via")
 CALENDAR = words("""
     apr april aug august dec december feb february friday jan january july june march may monday nov november oct
     october saturday sept september sunday thursday tuesday wednesday

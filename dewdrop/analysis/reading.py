@@ -10,10 +10,9 @@ from msgspec import Struct
 from dewdrop.analysis import data, languages
 from dewdrop.analysis.duplicates import distinguishing_marks
 from dewdrop.analysis.keywords import Term, count_terms
-from dewdrop.analysis.mentions import Mention, find_mentions
+from dewdrop.analysis.mentions import Mention, find_mentions, words_of_names
 from dewdrop.analysis.models import NameType, Span
-from dewdrop.analysis.names import name_parts
-from dewdrop.analysis.spans import find_spans, recogniser_for
+from dewdrop.analysis.spans import find_spans
 from dewdrop.analysis.stated import stated_dates, stated_names
 from dewdrop.metadata.dates import find_dates
 from dewdrop.model import Block, Container, Meta, Problem, RecordFile, RecordKind, StatedField
@@ -81,7 +80,6 @@ class Reading(Struct, array_like=True):
 
 
 class Settings(Struct, frozen=True):
-    accurate: bool = False
     usual_language: str = "en"
     may_install: bool = False
     """A cluster's workers fetch their own language data. Local ones use what was there when the job began."""
@@ -126,13 +124,13 @@ def usual_language(samples: Sequence[tuple[str, str]]) -> str:
 def _new_spans(sources: Sequence[RecordText], tags: Sequence[str], known: Spans, settings: Settings) -> Spans:
     wanted: dict[str, dict[str, None]] = defaultdict(dict)
     for source, tag in zip(sources, tags, strict=True):
-        recogniser = recogniser_for(tag, settings.accurate)
+        recogniser = data.model_for(tag)
         cached = known.get(recogniser, {})
         wanted[recogniser].update(dict.fromkeys(text for text in source.prose if text not in cached))
     return {
         recogniser: find_spans(texts, recogniser)
         for recogniser, texts in wanted.items()
-        if texts and (settings.may_install or data.find(recogniser.partition("+")[0]))
+        if texts and (settings.may_install or data.find(recogniser))
     }
 
 
@@ -151,13 +149,12 @@ def read(sources: Sequence[RecordText], known: Spans, settings: Settings) -> tup
     new = _new_spans(sources, tags, known, settings)
     spans = {recogniser: known.get(recogniser, {}) | new.get(recogniser, {}) for recogniser in known | new}
     readings = [
-        _read(source, tag, spans.get(recogniser_for(tag, settings.accurate), {}), settings)
-        for source, tag in zip(sources, tags, strict=True)
+        _read(source, tag, spans.get(data.model_for(tag), {})) for source, tag in zip(sources, tags, strict=True)
     ]
     return readings, new
 
 
-def _read(source: RecordText, tag: str, spans: dict[str, list[Span]], settings: Settings) -> Reading:
+def _read(source: RecordText, tag: str, spans: dict[str, list[Span]]) -> Reading:
     content, language = source.content, languages.primary(tag)
     metadata = source.metadata + content.rows
     passages = [(text, spans.get(text, [])) for text in source.prose]
@@ -165,15 +162,13 @@ def _read(source: RecordText, tag: str, spans: dict[str, list[Span]], settings: 
     for text, found in passages:
         marked = [(start, end) for start, end, kind in found if kind == NameType.DATE]
         dates.update(find_dates(text, tag, marked if language == "en" else None))
-    mentions = find_mentions(passages, language, stated_names(metadata, language, content.fields), settings.accurate)
-    in_names, forenames = name_parts(mentions, language)
-    in_dates = {word for wording in dates for word in wording.split() if not word.endswith("century")}
+    mentions = find_mentions(passages, language, stated_names(metadata, language, content.fields))
     return Reading(
         content,
         tag,
         mentions=mentions,
         dates=dates,
-        terms=count_terms(content.title, "\n".join(source.passages), language, in_names, forenames | in_dates),
+        terms=count_terms(content.title, "\n".join(source.passages), language, words_of_names(mentions, language)),
         marks=distinguishing_marks(content.title, content.text, content.rows),
         lacks="" if all(text in spans for text, _ in passages) else data.model_for(tag),
     )

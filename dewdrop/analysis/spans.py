@@ -20,12 +20,6 @@ _YEAR = re.compile(r"(?<![\d.])(?:1\d|20)\d\d(?!\d)")
 _CAPITALISED = regex.compile(r"(?<![\w'’])\p{Lu}\w*(?:(?:\.? ?|[-'’]| & )\p{Lu}\w*)*")
 
 
-def recogniser_for(language: str, accurate: bool) -> str:
-    """Names the models that read a language, so that cached spans are never taken for another model's."""
-    name = data.model_for(language)
-    return f"{name}+{data.TRANSFORMER}" if accurate and name == data.MODELS["en"] else name
-
-
 def sentences(text: str) -> Iterator[tuple[int, str]]:
     """Each sentence and where it starts. One that is too long comes in parts."""
     start = 0
@@ -78,13 +72,10 @@ def _worth_reading(text: str, recogniser: str) -> Iterator[tuple[int, str]]:
 
 def find_spans(texts: Collection[str], recogniser: str) -> dict[str, list[Span]]:
     """The names and dates in each text. What is found in one text does not depend on the others."""
-    model, _, transformer = recogniser.partition("+")
     parts = {text: list(_worth_reading(text, recogniser)) for text in texts}
     # A batch takes as many steps as its longest text has words.
     distinct = sorted({part for wanted in parts.values() for _, part in wanted}, key=lambda part: (len(part), part))
-    found = dict(zip(distinct, models.by_spacy(model, distinct), strict=True))
-    for part in distinct if transformer else ():
-        found[part] = sorted(models.by_transformer(part) + [span for span in found[part] if span[2] == NameType.DATE])
+    found = dict(zip(distinct, models.by_spacy(recogniser, distinct), strict=True))
     return {
         text: [(at + start, at + end, kind) for at, part in wanted for start, end, kind in found[part]]
         for text, wanted in parts.items()

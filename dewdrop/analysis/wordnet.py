@@ -87,7 +87,7 @@ class WordNet:
         """The dictionary form of a word in lower case."""
         import simplemma
 
-        lemma: str = simplemma.lemmatize(word, "en").lower()
+        lemma: str = simplemma.lemmatize(word, "en").lower() if word else ""
         if lemma == word or word in ("data", "media") or not self.usual_part(lemma):
             return word
         if not self.has(word, NOUN):

@@ -55,7 +55,7 @@ class AnalysisOptions(DuplicateOptions, PlanOptions):
         False, description="Read the text in items' saved pictures with OCR, for searching."
     )
     entities: OfCollection[Recogniser] = Field(
-        "fast", description='How English names are found. "accurate" is far slower, and needs the extra of that name.'
+        "fast", description='How English names are found. "accurate" has a model judge every one, and is slower.'
     )
     analysers: int = Field(
         2, ge=1, le=256, description="The most processes that analyse at once. Each takes a core and about 350 MB."

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import msgspec
 from sqlalchemy import Column, Integer, LargeBinary, Table, Text, bindparam, select, update
 
+from dewdrop.analysis.data import JUDGE
+from dewdrop.analysis.judge import Excerpt, Judgement
 from dewdrop.analysis.models import Span
 from dewdrop.analysis.reading import Reading, Spans
 from dewdrop.model import digest
@@ -18,6 +20,14 @@ spans = Table(
     metadata,
     Column("passage", Text, primary_key=True),
     Column("recogniser", Text, primary_key=True),
+    Column("found", LargeBinary, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+judgements = Table(
+    "judgements",
+    metadata,
+    Column("excerpt", Text, primary_key=True),
     Column("found", LargeBinary, nullable=False),
     sqlite_with_rowid=False,
 )
@@ -63,6 +73,28 @@ class SpanCache:
             for text, text_spans in by_text.items()
         ]
         self._db.write(self._put, rows)
+
+
+class JudgementCache:
+    """What the judge made of each excerpt."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    @staticmethod
+    def _key(excerpt: Excerpt) -> str:
+        return digest(repr((JUDGE, *excerpt)))
+
+    def get(self, excerpts: Iterable[Excerpt]) -> dict[Excerpt, Judgement]:
+        found, remaining = {}, iter(excerpts)
+        while wanted := {self._key(excerpt): excerpt for excerpt in islice(remaining, 2000)}:
+            for key, packed in self._db.rows(select(judgements).where(judgements.c.excerpt.in_(wanted))):
+                found[wanted[key]] = msgspec.msgpack.decode(packed, type=Judgement)
+        return found
+
+    def put(self, found: Mapping[Excerpt, Judgement]) -> None:
+        rows = [{"excerpt": self._key(excerpt), "found": msgspec.msgpack.encode(one)} for excerpt, one in found.items()]
+        self._db.write(self._db.insert(judgements).on_conflict_do_nothing(), rows)
 
 
 class Readings:

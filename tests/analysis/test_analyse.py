@@ -74,8 +74,8 @@ def test_a_record_gains_everything(any_workspace, analysed):
     store(any_workspace, f"{SITE}bess", text_document("A sale", text))
     record = analysed(any_workspace)[-1]
     assert (record.language, record.iso_dates) == ("en", {"1901": "1901"})
-    assert record.keywords[0] == "tapestry"
-    assert record.site_keywords[0] == "mill"
+    assert set(record.keywords[:2]) == {"sale", "tapestry"}
+    assert record.site_keywords[:2] == ["letter", "mill"]
     assert len(record.site_keywords) == 10
     assert "car" in record.synonyms
     assert record.friendly_title == "A sale"

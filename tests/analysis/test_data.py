@@ -69,13 +69,13 @@ def test_a_job_gets_every_language_before_it_begins_and_can_do_without_the_lesse
 
     monkeypatch.setattr(data, "_fetch_model", fetch)
     shutil.copytree(wordnet, folder / data.WORDNET)
-    data.install_for_analysis(accurate=False)
+    data.install_for_analysis()
     assert "connection reset" in caplog.text
     unreachable.clear()
-    data.install_for_analysis(accurate=False)
+    data.install_for_analysis()
     assert all(map(data.find, [*data.MODELS.values(), data.MULTILINGUAL, data.WORDNET]))
     asked.clear()
-    data.install_for_analysis(accurate=False)
+    data.install_for_analysis()
     assert asked == []
 
 

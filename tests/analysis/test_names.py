@@ -1,5 +1,3 @@
-import importlib.util
-
 import pytest
 
 from dewdrop.analysis.models import NameType
@@ -29,12 +27,6 @@ FROM_THE_LETTER = Entities(
 
 def test_names_are_trimmed_sorted_into_kinds_and_merged(names_in):
     assert names_in(LETTER) == [FROM_THE_LETTER]
-
-
-@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="the accurate extra is not installed")
-def test_the_transformer_finds_names_and_spacy_still_finds_dates(names_in):
-    first, second = names_in(LETTER, "The mill opened 1820, or so they say.", entities="accurate")
-    assert (first, second.dates) == (FROM_THE_LETTER, ["1820"])
 
 
 def test_jargon_and_code_are_not_names(names_in):

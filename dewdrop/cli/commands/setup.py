@@ -14,10 +14,17 @@ def command(entities: str | None) -> None:
     """
     from dewdrop.analysis import data
 
-    options = AnalysisOptions.parse(given({"entities": entities}))
+    options, said = AnalysisOptions.parse(given({"entities": entities})), "The language data is ready."
     with showing_progress() as progress:
-        data.install_for_analysis(options.accurate, progress)
+        data.install_for_analysis(progress)
         for name in data.OTHER_MODELS:
             data.install(name, progress)
-    click.echo("The language data is ready.", err=True)
+        try:
+            if data.wants_judge():
+                data.install(data.JUDGE, progress)
+        except data.MissingData as error:
+            if options.accurate:
+                raise
+            said = f"{error} The rest is ready, and will find fewer names without it."
+    click.echo(said, err=True)
     click.echo(data.folder())

@@ -17,6 +17,7 @@ from dewdrop.jobs.analysis.cluster import Cluster
 from dewdrop.jobs.analysis.describe import Describer, Titles
 from dewdrop.jobs.analysis.duplicates import mark_duplicates
 from dewdrop.jobs.analysis.items import Cataloguer
+from dewdrop.jobs.analysis.judge import judge_names
 from dewdrop.jobs.analysis.pictures import read_pictures
 from dewdrop.jobs.analysis.read import Reader
 from dewdrop.jobs.analysis.reread import reread
@@ -35,7 +36,6 @@ from dewdrop.workers import Executor, Workers
 LOADING = "Loading language models"
 LANGUAGE_SAMPLE = 50
 """How many records tell the site's usual language."""
-TRANSFORMER_COST = 40  # Roughly how many times longer --accurate takes, so less text is worth another worker.
 
 
 def analyse(
@@ -53,6 +53,7 @@ def analyse(
     survey(workspace, progress)
     total, state, is_analysed = readings.state()
     wanted = {"version": VERSION, "options": options.shaping_records(), "survey": workspace.plans.survey().inputs}
+    wanted["judge"] = data.wants_judge()
     if not is_analysed or stored.get("analysis", "finished") != {**wanted, "records": state}:
         stored.put("analysis", "finished", None)
         site_keywords, complete = _analyse(workspace, options, total, progress, started) if total else ([], True)
@@ -71,15 +72,14 @@ def _analyse(
     workspace: Workspace, options: AnalysisOptions, total: int, progress: Progress, started: Executor | None
 ) -> tuple[list[str], bool]:
     """Returns the site's keywords, and whether every record was analysed in full."""
-    accurate = options.accurate
     if not options.dask:
-        data.install_for_analysis(accurate, progress)
+        data.install_for_analysis(progress)
     cataloguer = Cataloguer(workspace, progress)
-    work = cataloguer.unread_characters * (TRANSFORMER_COST if accurate else 1)
+    work = cataloguer.unread_characters
     executor: Executor = Cluster(options.dask) if options.dask else started or local_workers(work, options.analysers)
     with closing(executor):
         usual = _usual_language(workspace, executor, progress)
-        reader = Reader(workspace, executor, Settings(accurate, usual, bool(options.dask)), progress)
+        reader = Reader(workspace, executor, Settings(usual, bool(options.dask)), progress)
         reader.read(cataloguer)
         counts, titles, marks = WordCounts(), Titles(), {}
         for done, (number, found) in enumerate(Readings(workspace.db).current()):
@@ -92,9 +92,10 @@ def _analyse(
             if options.remove_duplicates and found.content.text and found.marks:
                 marks[number] = found.marks
         duplicates = mark_duplicates(workspace, executor, marks, options.similarity, progress)
+        is_judged = judge_names(workspace, executor, counts.names, options, progress)
         describer = Describer(workspace, executor, options, counts, progress)
         describer.describe(duplicates, titles)
-    return counts.keywords(), not (reader.incomplete or describer.incomplete)
+    return counts.keywords(), is_judged and not (reader.incomplete or describer.incomplete)
 
 
 def _usual_language(workspace: Workspace, executor: Executor, progress: Progress) -> str:

@@ -7,7 +7,7 @@ from dewdrop.store.readings import Readings
 from dewdrop.store.traits import TraitStore
 from dewdrop.store.workspace import Workspace
 
-VERSION = 9
+VERSION = 10
 """Raise it when a change to the code should make analysis read every record again."""
 FEW_RECORDS = 500  # So many are all read again in a second or two.
 MAX_DRIFT = 0.05

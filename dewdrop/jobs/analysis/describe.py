@@ -7,7 +7,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from msgspec import msgpack
-from msgspec.structs import replace
 
 from dewdrop.analysis import describing, friendly
 from dewdrop.analysis.describing import SiteFacts, WordCounts
@@ -94,7 +93,7 @@ class Describer:
             self._tick()
             stored = self._readings.described([number for number, _ in batch])
             for number, reading in batch:
-                (read, described), facts = stored[number], self._counts.about([reading])
+                (read, described), facts = stored[number], self._counts.about(reading)
                 named = None if reading.content.left_out else titles.distinct(number, reading.content)
                 inputs = (read, settings, reading.mentions, facts, named, duplicates.get(number))
                 fingerprint = digest(msgpack.encode(inputs, order="deterministic"))
@@ -107,12 +106,8 @@ class Describer:
         self._progress("Describing records", min(self._done, self._counts.records), self._counts.records)
 
     def _start(self, batch: Batch) -> Future[list[Analysis]]:
-        readings, facts = [item.reading for item in batch], replace(batch[0].facts, spread={}, names={})
-        for item in batch:
-            facts.spread |= item.facts.spread
-            facts.names |= item.facts.names
-        facts.is_accurate = self._options.accurate
-        return self._executor.submit(describing.describe, readings, facts, self._options.synonyms)
+        records = [(item.reading, item.facts) for item in batch]
+        return self._executor.submit(describing.describe, records, self._options.synonyms)
 
     def _name(self, batch: Batch, titles: Titles) -> dict[int, FriendlyName]:
         """Each record's friendly path and title. A path never changes, and what is left out gets none."""

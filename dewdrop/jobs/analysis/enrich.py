@@ -25,7 +25,7 @@ class Enricher:
     """Runs the models on offered documents in the background. What it skips or fails at, the analysis does later."""
 
     def __init__(self, workspace: Workspace, options: AnalysisOptions) -> None:
-        self._settings = Settings(accurate=options.accurate)
+        self._settings = Settings()
         # One keeps up with a polite crawl, and leaves it a core.
         self._workers = local_workers(0, 1)
         self._cache = SpanCache(workspace.db)
@@ -37,7 +37,7 @@ class Enricher:
         if options.dask:
             self._closed.set()
         else:
-            data.install_for_analysis(self._settings.accurate)
+            data.install_for_analysis()
         self._thread.start()
 
     def offer(self, number: int, document: Document) -> None:

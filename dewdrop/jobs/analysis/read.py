@@ -38,7 +38,7 @@ class Reader:
 
     def read(self, cataloguer: Cataloguer) -> None:
         """Bring every record's stored reading up to date. Each batch is stored as it is finished."""
-        known, settings = self._readings.contexts(), f"{self._settings.accurate} {self._settings.usual_language} "
+        known, settings = self._readings.contexts(), f"{self._settings.usual_language} "
         contexts = ((number, settings + cataloguer.context(number)) for number in cataloguer.inputs)
         stale = {number: context for number, context in contexts if known.get(number) != context}
         self._total = len(stale)
@@ -58,7 +58,7 @@ class Reader:
     def _unread(self, cataloguer: Cataloguer, contexts: Mapping[int, str]) -> Iterator[Unread]:
         """A record whose content has come out the same needs no model."""
         documents = self._workspace.records.some_documents(list(contexts))
-        settings = (VERSION, self._settings.accurate, self._settings.usual_language)
+        settings = (VERSION, self._settings.usual_language)
         for batch in batched(documents, lambda stored: BLOCK_CHARACTERS * len(stored.document.blocks)):
             self._tick()
             old, same = self._readings.fingerprints([stored.number for stored in batch]), {}

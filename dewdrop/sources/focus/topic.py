@@ -12,8 +12,9 @@ from unicodedata import normalize
 import simplemma
 import wordfreq
 
+from dewdrop.analysis.data import model_for
 from dewdrop.analysis.models import NameType
-from dewdrop.analysis.spans import find_spans, recogniser_for, sentences
+from dewdrop.analysis.spans import find_spans, sentences
 
 LEMMATISED = ("en", "de")
 MIN_PART = 4  # Of a German compound. Shorter words turn up inside others by chance.
@@ -134,7 +135,7 @@ class Topic:
             next(((start, text) for start, text in reversed(parts[index]) if start <= hit.start), (0, ""))
             for index, hit in doubts[:MAX_DOUBTFUL_SENTENCES]
         ]
-        spans = find_spans([text for _, text in places], recogniser_for(self.language, accurate=False))
+        spans = find_spans([text for _, text in places], model_for(self.language))
         for (index, hit), (start, sentence) in zip(doubts, places, strict=False):
             at, is_surname = hit.start - start, len(self._terms[hit.term]) > 1
             around = [(first, last, kind) for first, last, kind in spans[sentence] if first <= at < last]

@@ -44,6 +44,12 @@ def upgrade() -> None:
         sa.Column("at", sa.DateTime, nullable=False),
         sa.Column("content", sa.LargeBinary, nullable=False),
     )
+    op.create_table(
+        "judgements",
+        sa.Column("excerpt", sa.Text, primary_key=True),
+        sa.Column("found", sa.LargeBinary, nullable=False),
+        sqlite_with_rowid=False,
+    )
     op.execute("update notes set topic = 'plan', name = 'settings' where topic = 'workspace' and name = 'item_rules'")
     op.add_column("decisions", sa.Column("lesson", sa.JSON))
     # The index numbers its facets, and there is one more. It is made again on first use.
