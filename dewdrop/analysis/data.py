@@ -1,4 +1,4 @@
-"""Finds and installs the language data: spaCy's models, WordNet and the judge of names."""
+"""Finds and installs what is fetched on first need: spaCy's models, WordNet, the judge of names, and FFmpeg."""
 
 import gc
 import hashlib
@@ -8,10 +8,11 @@ import logging
 import os
 import shutil
 import sys
+import sysconfig
 import tarfile
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
@@ -21,9 +22,10 @@ from zipfile import ZipFile
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from dewdrop.analysis.borrowing import CONDA_CLIENT, JUDGE_TOOLS, WORDNET_PACKAGE, borrow, run
+from dewdrop.analysis.borrowing import CONDA_CLIENT, FFMPEG_PACKAGE, JUDGE_TOOLS, WORDNET_PACKAGE, borrow, run
 from dewdrop.errors import DewdropError
 from dewdrop.model import Progress, no_progress
+from dewdrop.progress import report_bytes
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -39,6 +41,8 @@ WORDNET = "wordnet"
 JUDGE = "distilbert-NER"
 _JUDGE_SOURCE = (f"dslim/{JUDGE}", "dfa2838a127384aabb82ed7719e16dab84c42a2a")
 """Its repository on the hub, and the revision that the confidences were fitted to."""
+FFMPEG = f"ffmpeg-{sysconfig.get_platform()}"
+"""PyAV, which few sites need, would add 130 MB to every install. Unlike the rest, it suits one kind of computer."""
 OTHER_MODELS = (MODELS["de"], MODELS["fr"], MULTILINGUAL)
 
 _STALL_SECONDS = 60
@@ -71,8 +75,10 @@ def model_for(language: str) -> str:
 
 
 def find(name: str) -> Path | None:
-    """The folder that holds a model or WordNet, if it is installed."""
-    mark = {WORDNET: "data.noun", JUDGE: "judge.onnx"}.get(name, "config.cfg")
+    """The folder that holds it, if it is installed."""
+    if name == FFMPEG and (package := importlib.util.find_spec("av")) and package.origin:
+        return Path(package.origin).parents[1]
+    mark = {WORDNET: "data.noun", JUDGE: "judge.onnx", FFMPEG: "av"}.get(name, "config.cfg")
     places = sorted(folder().glob(f"{name}*"))
     if mark == "config.cfg" and (package := importlib.util.find_spec(name)) and package.origin:
         places.append(Path(package.origin).parent)
@@ -81,10 +87,11 @@ def find(name: str) -> Path | None:
 
 
 def install(name: str, progress: Progress = no_progress) -> Path:
-    """Find a model or WordNet, fetching it first if need be. It appears whole or not at all."""
+    """Find it, fetching it first if need be. It appears whole or not at all."""
     if found := find(name):
         return found
-    fetch = {WORDNET: _copy_wordnet, JUDGE: _fetch_judge}.get(name, _fetch_model)
+    fetch = {WORDNET: _copy_wordnet, JUDGE: _fetch_judge, FFMPEG: _fetch_ffmpeg}.get(name, _fetch_model)
+    what = "FFmpeg" if name == FFMPEG else f"The language data {name}"
     try:
         folder().mkdir(parents=True, exist_ok=True)
         with FileLock(folder() / f".{name}.lock"):
@@ -92,7 +99,7 @@ def install(name: str, progress: Progress = no_progress) -> Path:
                 return found
             for abandoned in folder().glob(f".{name}-*"):
                 shutil.rmtree(abandoned)
-            logger.info("Installing the language data %s in %s. This happens once.", name, folder())
+            logger.info("%s is being installed in %s. This happens once.", what, folder())
             with tempfile.TemporaryDirectory(prefix=f".{name}-", dir=folder()) as scratch:
                 progress(f"Installing {name}", 0, None)
                 fetched = fetch(name, Path(scratch), progress)
@@ -103,7 +110,7 @@ def install(name: str, progress: Progress = no_progress) -> Path:
     except Exception as error:  # Each downloader has errors of its own.
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         raise MissingData(
-            f"The language data {name} could not be installed in {folder()} ({cause}). Check the connection, or run "
+            f"{what} could not be installed in {folder()} ({cause}). Check the connection, or run "
             "`dewdrop setup` on another computer, copy its folder here and name it in DEWDROP_DATA."
         ) from error
 
@@ -130,7 +137,7 @@ def _fetch_model(name: str, scratch: Path, progress: Progress) -> Path:
         response.raise_for_status()
         for chunk in response.iter_content(_CHUNK_BYTES):
             file.write(chunk)
-            progress(f"Installing {name}", file.tell() // 1000, size // 1000)
+            report_bytes(progress, f"Installing {name}", file.tell(), size)
         file.seek(0)
         if hashlib.file_digest(file, "sha256").hexdigest() != checksum:
             raise OSError("the download was damaged")
@@ -150,6 +157,10 @@ def _copy_wordnet(name: str, scratch: Path, progress: Progress) -> Path:
         # WordNet's indexes hold offsets in bytes, which the package's Windows line ends would upset.
         (scratch / name / file.name).write_bytes(file.read_bytes().replace(b"\r\n", b"\n"))
     return scratch / name
+
+
+def _fetch_ffmpeg(name: str, scratch: Path, progress: Progress) -> Path:
+    return borrow(FFMPEG_PACKAGE, scratch / name)
 
 
 def _fetch_judge(name: str, scratch: Path, progress: Progress) -> Path:
@@ -195,16 +206,17 @@ def loading(name: str) -> Iterator[Path]:
 
 
 def install_for_analysis(progress: Progress = no_progress) -> None:
-    """Install whatever `dewdrop setup` has not. Call it before a job begins, so that none downloads in its middle."""
+    """What every analysis needs. Call it before a job begins, so that a long crawl does not end in its failure."""
     for name in (MODELS["en"], WORDNET):
         install(name, progress)
-    try_other_models(progress)
 
 
-def try_other_models(progress: Progress = no_progress) -> None:
-    """Install the models of languages other than English. A job may need none, so a failure is only a warning."""
+def try_models(names: Iterable[str], progress: Progress = no_progress) -> bool:
+    """Install the models of other languages, and say whether that worked. A job can go on without them."""
     try:
-        for name in OTHER_MODELS:
+        for name in names:
             install(name, progress)
     except MissingData as error:
         logger.warning("%s Until then, pages in some languages have few names.", error)
+        return False
+    return True

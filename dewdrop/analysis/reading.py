@@ -82,7 +82,7 @@ class Reading(Struct, array_like=True):
 class Settings(Struct, frozen=True):
     usual_language: str = "en"
     may_install: bool = False
-    """A cluster's workers fetch their own language data. Local ones use what was there when the job began."""
+    """A cluster's workers fetch their own language data. Local ones say what they lack, and the job fetches it."""
 
 
 def _is_code(block: Block) -> bool:

@@ -214,6 +214,17 @@ def test_a_record_without_text(workspace, analysed):
     assert "/discover/1/" in record.friendly_url
 
 
+def test_a_language_is_fetched_when_a_record_first_needs_it(workspace, analysed, monkeypatch):
+    absent, find = set(data.OTHER_MODELS), data.find
+    monkeypatch.setattr(data, "find", lambda name: None if name in absent else find(name))
+    monkeypatch.setattr(data, "install", lambda name, progress=None: absent.discard(name) or find(name))
+    analysed(fill(workspace, 2))
+    assert absent == set(data.OTHER_MODELS)
+    store(workspace, f"{SITE}de", text_document("", "Die Mühle wurde von Johann Schmidt gebaut und später verkauft."))
+    assert analysed(workspace)[-1].entities.people == ["Johann Schmidt"]
+    assert absent == {data.MODELS["fr"], data.MULTILINGUAL}
+
+
 def test_a_language_whose_model_cannot_be_had_waits_for_the_next_analysis(workspace, analysed, monkeypatch, caplog):
     fill(workspace, 2)
     store(workspace, f"{SITE}de", text_document("", "Die Mühle wurde von Johann Schmidt gebaut und später verkauft."))

@@ -1,11 +1,12 @@
-import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from dewdrop.analysis import data
-from tests.support.commands import dewdrop
+from dewdrop.analysis.borrowing import FFMPEG_PACKAGE
+from dewdrop.cli.commands import setup
+from tests.support.commands import CHECKOUT, dewdrop
 
 
 @pytest.fixture(scope="module")
@@ -54,29 +55,19 @@ def test_a_failed_download_says_what_to_do_and_leaves_nothing(folder, monkeypatc
     assert [path for path in folder.iterdir() if path.suffix != ".lock"] == []
 
 
-def test_a_job_gets_every_language_before_it_begins_and_can_do_without_the_lesser_ones(
-    wordnet, folder, monkeypatch, caplog
-):
-    unreachable, asked = {data.MODELS["fr"]}, []
+@pytest.mark.parametrize(
+    ("languages", "others"),
+    [([], {*data.OTHER_MODELS, data.FFMPEG}), (["en"], set()), (["de-AT"], {data.MODELS["de"]})],
+)
+def test_setup_installs_everything_unless_languages_are_named(monkeypatch, languages, others):
+    asked = set()
+    monkeypatch.setattr(data, "install", lambda name, progress: asked.add(name))
+    setup.command.callback(entities=None, language=languages)
+    assert asked - {data.JUDGE} == {data.MODELS["en"], data.WORDNET, *others}
 
-    def fetch(name, scratch, progress):
-        asked.append(name)
-        if name in unreachable:
-            raise OSError("connection reset")
-        (scratch / name).mkdir()
-        (scratch / name / "config.cfg").touch()
-        return scratch / name
 
-    monkeypatch.setattr(data, "_fetch_model", fetch)
-    shutil.copytree(wordnet, folder / data.WORDNET)
-    data.install_for_analysis()
-    assert "connection reset" in caplog.text
-    unreachable.clear()
-    data.install_for_analysis()
-    assert all(map(data.find, [*data.MODELS.values(), data.MULTILINGUAL, data.WORDNET]))
-    asked.clear()
-    data.install_for_analysis()
-    assert asked == []
+def test_the_ffmpeg_that_is_fetched_is_the_one_that_is_tested():
+    assert FFMPEG_PACKAGE in (CHECKOUT / "constraints.txt").read_text().split()
 
 
 def test_wordnets_offsets_hold(wordnet):

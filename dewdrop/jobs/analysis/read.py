@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from dewdrop.analysis import reading
+from dewdrop.analysis import data, reading
 from dewdrop.analysis.reading import Reading, RecordText, Settings, Spans
 from dewdrop.jobs.analysis.batches import Isolating, batched
 from dewdrop.jobs.analysis.changes import VERSION
@@ -38,10 +38,19 @@ class Reader:
 
     def read(self, cataloguer: Cataloguer) -> None:
         """Bring every record's stored reading up to date. Each batch is stored as it is finished."""
+        # The usual language's model is fetched first, so that most records are read only once.
+        is_online = self._settings.may_install or data.try_models(
+            [data.model_for(self._settings.usual_language)], self._progress
+        )
+        if (lacking := self._read_stale(cataloguer)) and is_online and data.try_models(lacking, self._progress):
+            self._read_stale(cataloguer)
+
+    def _read_stale(self, cataloguer: Cataloguer) -> list[str]:
+        """Returns the models that some records needed, and that are not installed."""
         known, settings = self._readings.contexts(), f"{self._settings.usual_language} "
         contexts = ((number, settings + cataloguer.context(number)) for number in cataloguer.inputs)
         stale = {number: context for number, context in contexts if known.get(number) != context}
-        self._total = len(stale)
+        self._done, self._total, self.incomplete, lacking = 0, len(stale), 0, set[str]()
         unread = batched(self._unread(cataloguer, stale), lambda item: len(item.source.content.text))
         for batch, readings in self._read(unread):
             rows = [
@@ -51,6 +60,8 @@ class Reader:
             self._readings.put(rows)
             self.incomplete += sum(not row[1] for row in rows)
             self._done += len(batch)
+            lacking.update(found.lacks for found in readings if found.lacks)
+        return sorted(lacking)
 
     def _tick(self) -> None:
         self._progress(STEP, self._done, self._total)

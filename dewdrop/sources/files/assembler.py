@@ -4,12 +4,14 @@ import asyncio
 import logging
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec import Struct, convert, structs, to_builtins
 
+from dewdrop.analysis import data
 from dewdrop.crawl.changes import SetState
-from dewdrop.crawl.outcomes import PASSING
+from dewdrop.crawl.outcomes import PASSING, Refused
 from dewdrop.crawl.result import FetchResult
 from dewdrop.extract.strings import decode
 from dewdrop.model import Page, Problem, QueuedRequest, Reason, RecordFile, RequestState, digest
@@ -52,7 +54,7 @@ class Assembler:
     def __init__(self, source: ScopedSource, damaged: Collection[str]) -> None:
         self._source, self._damaged = source, damaged
         self._files, self._folder = source.workspace.files, source.workspace.folder
-        self._has_estimated = False
+        self._has_estimated = self._lacks_ffmpeg = False
 
     def key(self, url: str) -> str:
         return part_key(self._source.key(url))
@@ -206,6 +208,8 @@ class Assembler:
             return None
         parts = [held.get(part) for track in tracks for _, part in track]
         made_from = digest(repr([assembly.subtitles, *(part and part.sha256 for part in parts)]))
+        # Before the file is struck off, so that the next run tries again.
+        library = None if assembly.grid else await self._ffmpeg()
         if all(parts):
             result.changes.append(self._state(url, None))
         if (old := self._files.get(key)) and old.made_from == made_from and key not in self._damaged:
@@ -217,13 +221,23 @@ class Assembler:
             media_type, lost = await self._work(join_tiles, assembly.grid, paths, is_lossless, target)
         else:
             found = [[(one, self._folder / held[part].path) for one, part in track if part in held] for track in tracks]
-            media_type = await self._work(join_stream, found, target)
+            media_type = await self._work(join_stream, found, target, library)
         path, checksum, size = await asyncio.to_thread(self._files.take, target, media_type)
         saved = SavedFile(key=key, url=url, path=path, sha256=checksum, size=size, media_type=media_type)
         saved.made_from, saved.members = made_from, assembly.subtitles
         if lost:
             saved.flaw = f"it lacks {lost:,} of its {len(parts):,} {'tiles' if assembly.grid else 'segments'}"
         return saved
+
+    async def _ffmpeg(self) -> Path:
+        """Raises Refused if it cannot be fetched, which is tried once in a run."""
+        if not self._lacks_ffmpeg:
+            try:
+                return await asyncio.to_thread(data.install, data.FFMPEG)
+            except data.MissingData as error:
+                logger.warning("%s Until then, the segments of streams are saved but not joined.", error)
+                self._lacks_ffmpeg = True
+        raise Refused(Problem(Reason.NEEDS_PROGRAM, "FFmpeg"))
 
     async def _work(self, function: Callable[..., T], *args: Any) -> T:
         """In a worker process, which a damaged part can crash and a user can stop."""

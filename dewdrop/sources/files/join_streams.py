@@ -2,6 +2,7 @@
 
 import heapq
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from fractions import Fraction
@@ -19,8 +20,10 @@ _ONLY_SEGMENTS = {"format_whitelist": "mpegts,mov,aac,mp3,ac3,eac3", "protocol_w
 Track = Sequence[tuple[Segment, Path]]
 
 
-def join_stream(tracks: Sequence[Track], target: Path) -> str:
-    """Returns the media type. Raises ValueError if the tracks cannot be made one."""
+def join_stream(tracks: Sequence[Track], target: Path, library: Path) -> str:
+    """Returns the media type. Raises ValueError if the tracks cannot be made one. PyAV is in the folder `library`."""
+    if str(library) not in sys.path:
+        sys.path.append(str(library))
     import av
 
     with TemporaryDirectory(dir=target.parent, prefix="joining-") as scratch:

@@ -32,6 +32,7 @@ _GAPS = {
         f"{_ASK} The report lists them under broken links.",
     ),
 }
+_FETCH = "Connect to the internet, so that FFmpeg can be fetched. Then run the same command again."
 _OUTSIDE = "Add --outside-files, which takes the items' own files and nothing else."
 
 
@@ -95,7 +96,7 @@ class Shortfall:
                 singular, plural, remedy = _GAPS[reason]
                 yield Gap(reason, len(urls), example, remedy, agreeing(len(urls), singular, plural))
             elif reason != WAITING:
-                remedy = REMEDIES.get(Reason(reason), _ASK)
+                remedy = _FETCH if reason == Reason.NEEDS_PROGRAM else REMEDIES.get(Reason(reason), _ASK)
                 yield Gap(reason, len(urls), example, remedy, f"{unsaved}: {Reason(reason).explanation}")
             elif self._source.crawl.finished:
                 yield Gap("not-saved", len(urls), example, _ASK, unsaved)

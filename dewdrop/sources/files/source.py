@@ -11,7 +11,7 @@ from typing import NamedTuple
 from scrapy import Request
 
 from dewdrop.crawl.context import CrawlContext
-from dewdrop.crawl.outcomes import conditions
+from dewdrop.crawl.outcomes import Refused, conditions
 from dewdrop.crawl.requests import SCRIPT
 from dewdrop.crawl.result import RETRIES, FetchResult
 from dewdrop.crawl.source import Source
@@ -308,6 +308,9 @@ class FileSource(ScopedSource):
             joined = await self._assembler.join(result)
         except ValueError as error:
             result.fail(Problem(Reason.UNREADABLE, str(error)))
+            return
+        except Refused as refusal:
+            result.fail(refusal.problem)
             return
         result.changes += [PutFile(joined)] if joined else []
         result.state = RequestState.SKIPPED  # Nothing was sent, so it is not logged as a request.

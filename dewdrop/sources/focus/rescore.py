@@ -24,7 +24,7 @@ def install_models(specification: Specification, progress: Progress) -> None:
     for language in (specification.languages or ["en"]) if specification.entities else ():
         data.install(data.model_for(language), progress)
     if specification.entities and not specification.languages:
-        data.try_other_models(progress)
+        data.try_models(data.OTHER_MODELS, progress)
 
 
 def rescore(workspace: Workspace, specification: Specification, workers: Executor, progress: Progress) -> None:
