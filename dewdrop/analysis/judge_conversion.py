@@ -68,7 +68,7 @@ def _quantised(rows: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
     return (rows / scale).round().astype(np.int8), scale
 
 
-class Graph:
+class OnnxGraph:
     """Each method adds some operations, in ONNX's text notation, and returns the name of their result."""
 
     def __init__(self, weights: Any, config: dict[str, Any]) -> None:
@@ -140,7 +140,7 @@ def main(repository: str, revision: str, scratch: str, target: str) -> None:
     Path(target).mkdir()
     shutil.copy(download("vocab.txt"), target)
     with safe_open(download("model.safetensors"), "numpy") as weights:
-        graph = Graph(weights, config)
+        graph = OnnxGraph(weights, config)
         x = graph.add_and_normalise("piece_vectors", "position_vectors", "distilbert.embeddings.LayerNorm")
         for number in range(config["n_layers"]):
             x = graph.layer(x, f"distilbert.transformer.layer.{number}")

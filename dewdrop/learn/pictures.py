@@ -15,7 +15,7 @@ ICON_PIXELS = 50
 MAX_PLAYED = 4  # A page that plays or views more shows other pages' items.
 
 
-class Picture(NamedTuple):
+class PictureCandidate(NamedTuple):
     page: Sample
     element: Element
     url: str
@@ -28,21 +28,21 @@ def _is_icon(image: Element) -> bool:
     return 0 < max(sides, default=0) < ICON_PIXELS
 
 
-def _shown(page: Sample, around: Surroundings) -> Iterator[Picture]:
+def _shown(page: Sample, around: Surroundings) -> Iterator[PictureCandidate]:
     for image in page.root.iter("img"):
         link, url = link_around(image), picture_address(image, page.resolve)
         target = (link is not None and link.get("href")[0] != "#" and page.resolve(link.get("href"))) or ""
         is_page = target and target != page.url and (around.is_page(target) or not named_type(target))
         if url and url not in around.frame and not _is_icon(image) and not (is_page and around.is_sibling(target)):
-            yield Picture(page, image, url, target if is_page else "")
+            yield PictureCandidate(page, image, url, target if is_page else "")
 
 
 def find_pictures(pages: Sequence[Sample], around: Surroundings) -> tuple[str, float]:
     """The XPath of those that differ from page to page, and the share of pages with one. A linked one counts half."""
-    places: dict[str, list[Picture]] = defaultdict(list)
+    places: dict[str, list[PictureCandidate]] = defaultdict(list)
     for picture in (picture for page in pages for picture in _shown(page, around)):
         places[path_of(picture.element)].append(picture)
-    own: list[list[Picture]] = []
+    own: list[list[PictureCandidate]] = []
     for found in places.values():
         repeats = spread({one.url for one in found if one.page is page} for page in pages)
         varying = [one for one in found if repeats[one.url] < max(MIN_PAGES, len(pages) / 2)]

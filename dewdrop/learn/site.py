@@ -14,7 +14,7 @@ from dewdrop.learn.kinds import Candidate, choose_kinds, entry_candidate
 from dewdrop.learn.overrides import overlay, override_for, side_of
 from dewdrop.learn.samples import MIN_PAGES, MOSTLY, Sample, spread, within_budget
 from dewdrop.learn.study import Site, Study
-from dewdrop.learn.templates import Group, Outline, address_shapes, group_pages, telling_paths
+from dewdrop.learn.templates import Group, PageShape, address_shapes, group_pages, telling_paths
 from dewdrop.learn.trails import find_trail
 from dewdrop.model import Doubt, digest
 from dewdrop.plan.apply import kind_of, picture_address
@@ -27,7 +27,7 @@ MAX_TEMPLATES = 120  # Smaller groups than these are no part of the plan, and co
 MAX_EXCEPTIONS = 500
 STRAY_LIKENESS = 0.3  # A page in the items' own list, at an address like theirs, needs little more.
 
-Loader = Callable[[Outline], Sample]
+Loader = Callable[[PageShape], Sample]
 
 
 class Sampling(NamedTuple):
@@ -168,7 +168,7 @@ def _template(study: Study, found: Candidate | TemplateKind, paths: list[str]) -
 
 
 def learn_site(
-    pages: Sequence[Outline], load: Loader, number_of: Callable[[str], int | None], rules: Plan, sampling: Sampling
+    pages: Sequence[PageShape], load: Loader, number_of: Callable[[str], int | None], rules: Plan, sampling: Sampling
 ) -> list[Learned]:
     """`number_of` gives the record that an address ends at."""
     load = cache(load)
@@ -180,7 +180,7 @@ def learn_site(
     outlines = {page.number: page for page in pages}
     hosts = {urls.site_of(page.url) for page in pages}
     by_family = {page.family: page for page in pages}.values()
-    homes: dict[Outline, Group] = {}
+    homes: dict[PageShape, Group] = {}
 
     def group_of(url: str) -> Group | None:
         return homes.get(page) if (page := outlines.get(number_of(url) or 0)) else None

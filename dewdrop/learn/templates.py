@@ -20,7 +20,7 @@ MARKS = 10  # Of a template's most telling paths, so many go into the plan.
 MAX_SHAPES = 4  # More shapes of address than this are written as one, with a wildcard.
 
 
-class Outline(NamedTuple):
+class PageShape(NamedTuple):
     """The little that is kept of each page while they are compared."""
 
     number: int
@@ -37,11 +37,11 @@ class Outline(NamedTuple):
 
 @dataclass(eq=False)
 class Group:
-    pages: list[Outline] = field(default_factory=list)
+    pages: list[PageShape] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     """How many of its pages have each path that is not the site's frame."""
 
-    def add(self, pages: Sequence[Outline], counts: Counter[str]) -> None:
+    def add(self, pages: Sequence[PageShape], counts: Counter[str]) -> None:
         self.pages += pages
         self.counts.update(counts)
         self.__dict__.pop("norm", None)
@@ -65,7 +65,7 @@ class Group:
         return {path for path, count in self.counts.items() if 2 * count >= len(self.pages)}
 
 
-def _frame(pages: Sequence[Outline]) -> set[str]:
+def _frame(pages: Sequence[PageShape]) -> set[str]:
     """The paths of menus and footers. Items may be nearly all of a site, so being common is not enough."""
     families: dict[str, set[str]] = defaultdict(set)
     for page in pages:
@@ -85,8 +85,8 @@ def is_numbered(family: str) -> bool:
     return "#" in family.rpartition("/")[2] or "?" in family
 
 
-def _within_family(pages: list[Outline], frame: Collection[str]) -> list[Group]:
-    alike: dict[frozenset[str], list[Outline]] = defaultdict(list)
+def _within_family(pages: list[PageShape], frame: Collection[str]) -> list[Group]:
+    alike: dict[frozenset[str], list[PageShape]] = defaultdict(list)
     for page in pages:
         alike[page.paths.difference(frame)].append(page)
     least, groups = NUMBERED_FAMILY if is_numbered(pages[0].family) else SAME_FAMILY, list[Group]()
@@ -113,10 +113,10 @@ def _needed_to_join(small: Group, large: Group) -> float:
     return ANYWHERE if is_telling else math.inf
 
 
-def group_pages(pages: Sequence[Outline]) -> list[Group]:
+def group_pages(pages: Sequence[PageShape]) -> list[Group]:
     """The largest first. Each start page stands alone."""
     frame = _frame(pages)
-    families: dict[tuple[str, str], list[Outline]] = defaultdict(list)
+    families: dict[tuple[str, str], list[PageShape]] = defaultdict(list)
     for page in pages:
         families[page.family, f"{page.number}" if page.is_start else page.side].append(page)
     found = [group for members in families.values() for group in _within_family(members, frame)]

@@ -11,7 +11,7 @@ from dewdrop.analysis.duplicates import (
     signatures,
     similarity,
 )
-from dewdrop.jobs.analysis.duplicates import Difference, sample_duplicates
+from dewdrop.jobs.analysis.duplicates import TextDifference, sample_duplicates
 from dewdrop.model import Meta, digest
 from tests.support.commands import dewdrop
 from tests.support.stored import SITE, store, text_document
@@ -98,7 +98,7 @@ def test_the_sample_shows_pairs_and_differences_and_changes_nothing(site):
     test = sample_duplicates(site)
     assert (test.sampled, test.comparisons) == (6, 15)
     assert [(p.first.number, p.second.number, p.distinct) for p in test.pairs] == [(1, 3, False), (5, 6, True)]
-    assert test.pairs[1].differences == [Difference("mill at Leeds, leaf", "1", "2", "of the book.")]
+    assert test.pairs[1].differences == [TextDifference("mill at Leeds, leaf", "1", "2", "of the book.")]
     shown = dewdrop("duplicates", "-w", site.folder).stdout
     assert f"{test.pairs[0].score:.1f}% alike: duplicates" in shown
     assert "[altered]" in shown

@@ -11,7 +11,7 @@ from dewdrop.export.site.addresses import ALL_ITEMS
 from dewdrop.export.site.lookup import Lookup
 from dewdrop.export.site.pages import PageWriter
 from dewdrop.export.site.series import Series
-from dewdrop.export.site.summary import Card, Summaries, Summary
+from dewdrop.export.site.summary import Card, RecordSummary, Summaries
 from dewdrop.metadata.edtf import years
 from dewdrop.metadata.stated import DATE_TERMS
 from dewdrop.model import Record, RecordKind, StatedField, digest
@@ -60,7 +60,7 @@ class Lists:
         self._values: dict[str, dict[str, array[int]]] = {facet: defaultdict(lambda: array("q")) for facet in HEADINGS}
         self._pictured: list[int] = []
 
-    def add(self, summary: Summary) -> None:
+    def add(self, summary: RecordSummary) -> None:
         (self._items if summary.is_item else self._essays).append(summary.number)
         for facet, value in summary.headings:
             self._values[facet][value].append(summary.number)

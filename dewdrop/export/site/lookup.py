@@ -12,7 +12,7 @@ from dewdrop.store.workspace import Workspace
 from dewdrop.urls import key_of, site_of
 
 
-class Surroundings(NamedTuple):
+class Whereabouts(NamedTuple):
     trail: list[tuple[str, str]]
     """The title and page of each series that holds it."""
     previous: str
@@ -44,8 +44,8 @@ class Lookup:
             return page
         return HOME if key_of(url) in self._starts else "" if site_of(url) in self._old_sites else web_address(url)
 
-    def surroundings(self, number: int, url: str) -> Surroundings:
+    def surroundings(self, number: int, url: str) -> Whereabouts:
         holder, own = self.arrangement.holder.get(number), self.arrangement.all.get(key_of(url))
         holder = holder or (own and own.parent)
         before, after = (page_of(one) if one else "" for one in self.arrangement.neighbours.get(number, (0, 0)))
-        return Surroundings(holder.trail if holder else [], before, after, own.page if own else "")
+        return Whereabouts(holder.trail if holder else [], before, after, own.page if own else "")

@@ -16,7 +16,7 @@ from dewdrop.export.site.index import words_of
 from dewdrop.export.site.lookup import Lookup
 from dewdrop.export.site.media import Download, Place, RecordMedia, chapters
 from dewdrop.export.site.pages import PageWriter
-from dewdrop.export.site.summary import Card, Summary
+from dewdrop.export.site.summary import Card, RecordSummary
 from dewdrop.metadata import fields as f
 from dewdrop.metadata.stated import DATE_TERMS, letters
 from dewdrop.model import Record, RecordKind, StatedField
@@ -47,7 +47,7 @@ class RecordWriter:
         self._links.append(url)
         return self._lookup.link(url)
 
-    def write(self, description: Description) -> Summary:
+    def write(self, description: Description) -> RecordSummary:
         self._links.clear()
         record, redactor, page = description.record, self._redactor, page_of(description.record.number)
         is_item = record.kind == RecordKind.ITEM
@@ -97,7 +97,7 @@ class RecordWriter:
         texts = [prose, record.picture_text, *values, *spoken, *labels, *(part.text for part in parts)]
         olds = (record.url, record.friendly_url, record.former_url)
         lines = map(one_line, prose.split("\n") if record.number == 1 and not is_item else ())
-        return Summary(
+        return RecordSummary(
             record.number,
             Card(page, description.title, byline, media.card_picture(), description.language),
             is_item,

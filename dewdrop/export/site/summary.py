@@ -16,7 +16,7 @@ class Card(Struct, array_like=True):
     language: str = ""
 
 
-class Summary(Struct, omit_defaults=True):
+class RecordSummary(Struct, omit_defaults=True):
     number: int
     card: Card
     is_item: bool
@@ -45,14 +45,14 @@ class Summaries:
         self._scratch, self._end = scratch, 0
         self._places: dict[int, int] = {}
 
-    def put(self, summary: Summary) -> None:
+    def put(self, summary: RecordSummary) -> None:
         packed = msgpack.encode(summary)
         self._places[summary.number] = self._scratch.seek(self._end)
         self._end += self._scratch.write(len(packed).to_bytes(_LENGTH_BYTES) + packed)
 
-    def __getitem__(self, number: int) -> Summary:
+    def __getitem__(self, number: int) -> RecordSummary:
         self._scratch.seek(self._places[number])
-        return msgpack.decode(self._scratch.read(int.from_bytes(self._scratch.read(_LENGTH_BYTES))), type=Summary)
+        return msgpack.decode(self._scratch.read(int.from_bytes(self._scratch.read(_LENGTH_BYTES))), type=RecordSummary)
 
-    def __iter__(self) -> Iterator[Summary]:
+    def __iter__(self) -> Iterator[RecordSummary]:
         return (self[number] for number in sorted(self._places))

@@ -18,7 +18,7 @@ from dewdrop.export.site.lookup import Lookup
 from dewdrop.export.site.pages import PageWriter
 from dewdrop.export.site.record import RecordWriter
 from dewdrop.export.site.rules import OldSiteRules
-from dewdrop.export.site.summary import Summaries, Summary
+from dewdrop.export.site.summary import RecordSummary, Summaries
 from dewdrop.export.site.words import Words, catalogue_text
 from dewdrop.export.sitemaps import Sitemap
 from dewdrop.export.writer import render, resource
@@ -31,8 +31,8 @@ from dewdrop.urls import Scope, key_of
 logger = logging.getLogger(__name__)
 
 
-class SiteWriter(IncrementalWriter[Summary | None]):
-    summary_type = Summary | None
+class SiteWriter(IncrementalWriter[RecordSummary | None]):
+    summary_type = RecordSummary | None
 
     def start(self) -> None:
         workspace = self.job.workspace
@@ -49,16 +49,16 @@ class SiteWriter(IncrementalWriter[Summary | None]):
         pages = self._pages
         return pages.name, pages.home, vars(pages.words), self.job.workspace.catalogue.withholding()
 
-    def write(self, description: Description) -> Summary | None:
+    def write(self, description: Description) -> RecordSummary | None:
         return self._records.write(description) if self._lookup.has_page(description.record.number) else None
 
-    def surroundings(self, number: int, summary: Summary | None) -> str:
+    def surroundings(self, number: int, summary: RecordSummary | None) -> str:
         if not summary:
             return str(self._lookup.has_page(number))
         around = self._lookup.surroundings(number, summary.url), list(map(self._lookup.link, summary.links))
         return digest(repr((around, self._lookup.has_page(number), summary.names_files and self._saved)))
 
-    def take(self, number: int, summary: Summary | None) -> None:
+    def take(self, number: int, summary: RecordSummary | None) -> None:
         if summary:
             self._summaries.put(summary)
 

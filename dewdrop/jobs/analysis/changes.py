@@ -15,24 +15,24 @@ MAX_DRIFT = 0.05
 _ROUND = ("analysis", "round")
 
 
-class Changes(NamedTuple):
+class Staleness(NamedTuple):
     inputs: dict[int, str]
     """For every record that is analysed, a digest of all that is read from its page."""
     stale: list[int]
     gone: set[int]
 
 
-def find_changes(workspace: Workspace) -> Changes:
+def find_changes(workspace: Workspace) -> Staleness:
     """In a new round every page is stale, and so is compared afresh with the rest of its site."""
     store, plan = TraitStore(workspace.db), workspace.plans.plan()
     pages, known = store.inputs(), {number: (url, inputs) for number, url, inputs in store.known()}
     basis = digest(repr((VERSION, plan.labels, [(one.name, one.ignored_tags) for one in plan.templates])))
     last = workspace.state.get(*_ROUND, {"basis": "", "round": 0, "drift": 0})
 
-    def changes(round_: int) -> Changes:
+    def changes(round_: int) -> Staleness:
         inputs = {number: f"{round_} {page}" for number, page in pages.items()}
         stale = [number for number in inputs if known.get(number, ("", ""))[1] != inputs[number]]
-        return Changes(inputs, stale, known.keys() - inputs.keys())
+        return Staleness(inputs, stale, known.keys() - inputs.keys())
 
     found = changes(last["round"])
     drift = last["drift"] + len(found.stale) + len(found.gone)
@@ -52,4 +52,4 @@ def find_changes(workspace: Workspace) -> Changes:
     with workspace.transaction():
         Readings(workspace.db).doubt(stale)
         store.forget(stale)
-    return Changes(found.inputs, stale, found.gone)
+    return Staleness(found.inputs, stale, found.gone)

@@ -63,7 +63,7 @@ class Side(NamedTuple):
     title: str
 
 
-class Difference(NamedTuple):
+class TextDifference(NamedTuple):
     """Where one page has `first` the other has `second`. Either may be empty."""
 
     before: str
@@ -79,7 +79,7 @@ class Pair(NamedTuple):
     """Their similarity, as a percentage."""
     distinct: bool
     """They are alike, but differ as catalogue records do, so `--remove-duplicates` keeps both."""
-    differences: list[Difference]
+    differences: list[TextDifference]
 
 
 class DuplicatesTest(NamedTuple):
@@ -130,7 +130,7 @@ def sample_duplicates(workspace: Workspace, threshold: float = 90, progress: Pro
     return DuplicatesTest(len(numbers), len(pages), total, sorted(pairs, key=lambda pair: (pair.distinct, -pair.score)))
 
 
-def differences(one: str, other: str) -> list[Difference]:
+def differences(one: str, other: str) -> list[TextDifference]:
     left, right = one.split(), other.split()
     spans: list[list[int]] = []
     for change in Levenshtein.opcodes(left, right):
@@ -141,7 +141,7 @@ def differences(one: str, other: str) -> list[Difference]:
         else:
             spans.append([change.src_start, change.src_end, change.dest_start, change.dest_end])
     return [
-        Difference(
+        TextDifference(
             _shown(left[max(0, start - CONTEXT_WORDS) : start]),
             _shown(left[start:end]),
             _shown(right[other_start:other_end]),

@@ -20,7 +20,7 @@ from dewdrop.extract.iiif import MANIFEST
 from dewdrop.extract.media import DESCRIBED_BY
 from dewdrop.extract.strings import decode, shorten
 from dewdrop.jobs.analysis.batches import TICK_ITEMS
-from dewdrop.jobs.analysis.changes import Changes, find_changes
+from dewdrop.jobs.analysis.changes import Staleness, find_changes
 from dewdrop.jobs.analysis.containers import within_collections, within_trails
 from dewdrop.jobs.survey.pages import HTML, SitePages
 from dewdrop.metadata.authorities import linked_names
@@ -73,7 +73,7 @@ class Cataloguer:
         is_read = stored.document.media_type == HTML and (self._pages.is_surveyed(stored) or stored.document.is_entry)
         return self._workspace.plans.found([stored.number]).get(stored.number) if is_read else None
 
-    def _all_traits(self, changes: Changes, progress: Progress) -> list[Traits]:
+    def _all_traits(self, changes: Staleness, progress: Progress) -> list[Traits]:
         store, done = TraitStore(self._workspace.db), 0
         store.forget(changes.gone)
         documents = self._workspace.records.some_documents(changes.stale)

@@ -9,7 +9,7 @@ from dewdrop.jobs.survey.learning import learn_from, outlines_by_site
 from dewdrop.jobs.survey.pages import SitePages
 from dewdrop.learn.samples import share
 from dewdrop.learn.site import BRIEF
-from dewdrop.learn.templates import Outline
+from dewdrop.learn.templates import PageShape
 from dewdrop.model import FoundBy, Progress, RecordKind, digest, no_progress
 from dewdrop.plan.apply import Findings, kind_of
 from dewdrop.plan.model import Plan, TemplateKind
@@ -47,7 +47,7 @@ def glance(workspace: Workspace, progress: Progress = no_progress) -> None:
         workspace.plans.put(plan, result)
 
 
-def is_settled(plan: Plan, before: Survey, outlines: Sequence[Outline]) -> bool:
+def is_settled(plan: Plan, before: Survey, outlines: Sequence[PageShape]) -> bool:
     """Whether the pages stored since are only more of the templates that have been studied in full."""
     sizes = {name: census.pages for name, census in before.templates.items()}
     # A template of mere pages may turn out to hold the items, if it outgrows the others.

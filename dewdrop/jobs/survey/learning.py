@@ -13,7 +13,7 @@ from dewdrop.escaping import counted
 from dewdrop.jobs.survey.pages import SitePages
 from dewdrop.learn.samples import Sample
 from dewdrop.learn.site import THOROUGH, Learned, Sampling, assemble, learn_site
-from dewdrop.learn.templates import Outline
+from dewdrop.learn.templates import PageShape
 from dewdrop.model import Doubt, FoundBy, Progress, no_progress
 from dewdrop.plan.model import Entries, MediaSlot, Origin, Plan, PlannedControl
 from dewdrop.plan.recognition import paths_of
@@ -28,7 +28,7 @@ TICK_PAGES = 200
 
 class Learning(NamedTuple):
     plan: Plan
-    pages: list[Outline]
+    pages: list[PageShape]
     questions: list[Doubt]
     failures: list[str]
     """An address of each site whose pages could not be compared."""
@@ -39,15 +39,15 @@ def learn_plan(pages: SitePages, rules: Plan, progress: Progress) -> Learning:
     return learn_from(outlines_by_site(pages, progress), pages, rules, THOROUGH, progress)
 
 
-def outlines_by_site(pages: SitePages, progress: Progress) -> dict[str, list[Outline]]:
-    sites: dict[str, list[Outline]] = defaultdict(list)
+def outlines_by_site(pages: SitePages, progress: Progress) -> dict[str, list[PageShape]]:
+    sites: dict[str, list[PageShape]] = defaultdict(list)
     shared: dict[frozenset[str], frozenset[str]] = {}
     total = pages.workspace.records.last_number()
     for done, stored in enumerate(pages.html()):
         if (done + 1) % TICK_PAGES == 0:
             progress(SORTING, stored.number, total)
         paths = shared.setdefault(paths := paths_of(stored.document), paths)
-        outline = Outline(
+        outline = PageShape(
             stored.number,
             stored.url,
             urls.family_of(stored.url),
@@ -61,12 +61,12 @@ def outlines_by_site(pages: SitePages, progress: Progress) -> dict[str, list[Out
 
 
 def learn_from(
-    sites: dict[str, list[Outline]], pages: SitePages, rules: Plan, sampling: Sampling, progress: Progress
+    sites: dict[str, list[PageShape]], pages: SitePages, rules: Plan, sampling: Sampling, progress: Progress
 ) -> Learning:
     learned: list[Learned] = []
     failures = []
 
-    def load(page: Outline) -> Sample:
+    def load(page: PageShape) -> Sample:
         # There is no total: how many are needed is found only by studying them.
         progress(f"{STEP}: {counted(done := next(loaded), 'page')} studied", done, None)
         return pages.sample(page.number)

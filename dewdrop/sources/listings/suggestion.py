@@ -13,7 +13,7 @@ from dewdrop.extract.strings import decode
 from dewdrop.learn.content import content_select
 from dewdrop.learn.samples import Sample, spread
 from dewdrop.learn.study import Site, Study
-from dewdrop.learn.templates import Group, Outline
+from dewdrop.learn.templates import Group, PageShape
 from dewdrop.model import Document, Link, Page
 from dewdrop.options.targets import Box
 from dewdrop.plan.tree import Element, elements
@@ -49,7 +49,7 @@ def _study(samples: Sequence[FetchedPage]) -> Study:
     )
     frame = {text for text, count in shown.items() if count > max(1, len(pages) / 2)}
     hosts = {site_of(page.url) for page in pages}
-    group = Group([Outline(number, page.url, "", frozenset()) for number, page in enumerate(pages)])
+    group = Group([PageShape(number, page.url, "", frozenset()) for number, page in enumerate(pages)])
     return Study(group, pages, Site(frame, lambda url: None, lambda url: site_of(url) in hosts, ()))
 
 
