@@ -47,7 +47,7 @@ def test_decisions_follow_edited_rows_and_moved_pages(serve, tmp_path):
         assert Hold.DOUBT not in [record.hold for record in workspace.catalogue.withheld()]
         report = visitor(workspace).page("/report")
     listed = {part.css_first("summary").text(): part.text() for part in report.css("details")}
-    assert "Bill for oats" in listed["New"] and "Letter" not in json.dumps(listed)
+    assert "Bill for oats" in listed["2 records new"] and "Letter" not in json.dumps(listed)
 
     assert "Withheld" in dewdrop("decisions", "-w", tmp_path).stdout.splitlines()[0]
     dewdrop("decisions", "-w", tmp_path, "--undo", 1)

@@ -9,6 +9,7 @@ from PIL import Image
 from warcio import ArchiveIterator
 
 from dewdrop.export.copying import other_files
+from dewdrop.model import no_progress
 from dewdrop.store.workspace import Workspace
 from dewdrop.urls import key_of
 from tests.support.commands import dewdrop, gaps, records, start, status
@@ -175,7 +176,8 @@ def test_the_web_archive_has_what_the_server_sent_and_other_exports_no_tiles(sav
     for path in (path for path in viewed if not path.endswith(("properties.xml", "blank.png"))):
         assert held[saved.site.url + path[1:]] == saved.site.pages[path].body
     with Workspace(saved.folder) as workspace:
-        assert not list(other_files(workspace, {file.sha256 for files in saved.files.values() for file in files}))
+        taken = {file.sha256 for files in saved.files.values() for file in files}
+        assert not list(other_files(workspace, taken, no_progress))
 
 
 def test_a_refresh_takes_outside_files_and_keeps_both_versions_of_a_replaced_picture(saved, tmp_path):

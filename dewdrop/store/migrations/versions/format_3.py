@@ -172,6 +172,8 @@ def _cache_inputs() -> None:
         sa.Column("inputs", sa.Text, nullable=False),
         sa.Column("traits", sa.LargeBinary, nullable=False),
     )
+    # They are only a cache, and a name's evidence now has another shape.
+    op.execute("delete from readings")
     for name in ("context", "described"):
         op.add_column("readings", sa.Column(name, sa.Text, nullable=False, server_default=""))
 
