@@ -5,7 +5,7 @@ import pytest
 from msgspec import structs
 from PIL import Image
 
-from dewdrop.analysis import data
+from dewdrop.analysis.data import FFMPEG, install
 from dewdrop.model import FileRole, Page, RecordFile
 from dewdrop.sources.files.descriptors import read_descriptor
 from dewdrop.sources.files.flaws import CUT_SHORT, flaw_of
@@ -69,8 +69,8 @@ def test_every_tile_of_every_level_is_where_libvips_puts_it(tmp_path, width, hei
 def test_a_spliced_stream_plays_on(tmp_path):
     segment(tmp_path / "film.m3u8", seconds=2)
     parts = [(Segment(""), path) for path in sorted(tmp_path.glob("*.ts"))]
-    assert join_stream([parts * 2], tmp_path / "whole", data.install(data.FFMPEG)) == "video/mp4"
-    assert played(tmp_path / "whole", data.install(data.FFMPEG)) == (["video", "audio"], 4, 40)
+    assert join_stream([parts * 2], tmp_path / "whole", install(FFMPEG)) == "video/mp4"
+    assert played(tmp_path / "whole") == (["video", "audio"], 4, 40)
 
 
 @pytest.mark.parametrize("kind", ["jpeg", "png", "gif", "tiff", "webp", "pdf", "wav"])
