@@ -87,7 +87,7 @@ class Browser:
         names = ((url.partition("?")[0].rpartition("/")[2], script) for url, script in loaded)
         return [script for name, script in names if name and not name.endswith(".css") and name.encode() in page.body]
 
-    async def open(self, page: Page, download: "Download") -> "Tab":
+    async def open(self, page: Page, download: "Download", is_traced: bool = False) -> "Tab":
         """A live tab on a page that has been fetched already. The caller closes it."""
         from dewdrop.crawl.tab import Chromium
 
@@ -95,7 +95,7 @@ class Browser:
         async with self._starting:
             if not self._chromium:
                 self._chromium = await Chromium.start(self._crawler, self._program, self._timeout)
-        return await self._chromium.open(page, download)
+        return await self._chromium.open(page, download, is_traced)
 
     async def accept(self, page: Page, label: str, download: "Download") -> Page:
         """Press the control with this label, and give the crawl the cookies that its script sets."""

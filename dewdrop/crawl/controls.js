@@ -170,9 +170,11 @@
       control.kind = [action, shape(one.parentElement), shape(one), name, control.isNumber, !control.label].join();
     }
     // The same word on every row, such as "Open" beside "Delete", is a kind of its own.
-    for (const same of Map.groupBy(found, control => control.kind + control.label).values()) {
-      const isCommand = same.length >= LIKE_ROWS && !same[0].isNumber && same[0].action !== "hover" && same[0].one.matches("a, button, input, img, span");
-      if (isCommand) for (const control of same) control.kind += control.label;
+    for (const peers of Map.groupBy(found, control => control.kind).values()) {
+      const commands = [...Map.groupBy(peers, control => control.label).values()].filter(same =>
+        same.length >= LIKE_ROWS && !same[0].isNumber && same[0].action !== "hover" && same[0].one.matches("a, button, input, img, span"));
+      // More than a row has room for are the words of a text.
+      if (commands.length <= MANY_LABELS) for (const control of commands.flat()) control.kind += control.label;
     }
     actions = new Map();
     lookedAt = watch.changes();
@@ -280,5 +282,5 @@
     forget,
     look: () => ({...entries(document.documentElement), controls: controls(), addresses: addresses.splice(0)}),
   };
-  return entries(new DOMParser().parseFromString(source, "text/html").documentElement);
+  return JSON.stringify(entries(new DOMParser().parseFromString(source, "text/html").documentElement));
 }

@@ -1,6 +1,7 @@
 """A live page's controls and entries, as controls.js sees them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from importlib.resources import files
 from typing import TYPE_CHECKING, Self
 
@@ -45,7 +46,7 @@ class LiveControl(Struct, frozen=True):
     is_taught: bool = False
 
 
-class Shown(Struct):
+class Shown(Struct, dict=True):
     texts: dict[str, str] = {}
     """Each with the tags of its element and that one's parent."""
     pictures: list[str] = []
@@ -55,9 +56,9 @@ class Shown(Struct):
     addresses: list[str] = []
     """Where scripts have sent the tab since the last act."""
 
-    @property
-    def entries(self) -> set[str]:
-        return {*self.texts, *self.pictures, *self.links}
+    @cached_property
+    def entries(self) -> frozenset[str]:
+        return frozenset((*self.texts, *self.pictures, *self.links))
 
 
 class Outcome(Struct):
@@ -85,7 +86,7 @@ class Controls:
 
     @classmethod
     async def of(cls, tab: "Tab", page: Page, taught: Sequence[str]) -> Self:
-        return cls(tab, convert(await tab.live.evaluate(_LIBRARY, [decode(page)[0], list(taught)]), Shown))
+        return cls(tab, json.decode(await tab.live.evaluate(_LIBRARY, [decode(page)[0], list(taught)]), type=Shown))
 
     async def look(self) -> Shown:
         # Playwright's own encoding of a large result is many times slower.

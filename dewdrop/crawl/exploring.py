@@ -243,7 +243,7 @@ class Explorer:
             kind.cost += max(_cost(control, kind, outcome), COST_OF_REQUEST if self._visit.answers > answers else 0)
         return changes
 
-    async def _take(self, task: Task, outcome: Outcome, before: set[str]) -> None:
+    async def _take(self, task: Task, outcome: Outcome, before: frozenset[str]) -> None:
         control, kind, after = task.control, self._kinds[task.control.kind], self._shown.entries
         paid = await self._findings.take(control, self._shown, is_trusted=kind.has_paid)
         lost = sum(self._brought_by.get(entry) != control.kind for entry in before - after)

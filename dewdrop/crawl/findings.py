@@ -31,7 +31,7 @@ class ControlFindings:
         self._visit, self._is_wanted = visit, is_wanted
         self._wordings: set[str] = set()
         self._wordless: Counter[str] = Counter()
-        self._last_view: set[str] = set()
+        self._last_view: frozenset[str] = frozenset()
         self._last_buttons: set[str] = set()
 
     async def begin(self, shown: Shown) -> None:

@@ -15,13 +15,12 @@ from msgspec import to_builtins
 from dewdrop.crawl.browser import Browser
 from dewdrop.crawl.player_files import PlayerFiles
 from dewdrop.crawl.playing import Playing
-from dewdrop.crawl.trials import Trials
+from dewdrop.crawl.trials import Trials, code_of
 from dewdrop.crawl.visit import Visit
 from dewdrop.extract.html import addresses_of, decode, parse
 from dewdrop.extract.media import Resolve
 from dewdrop.extract.page_values import CONFIG, MAX_CODE, Values, mounts_of, page_values
 from dewdrop.extract.players import without_bare_names
-from dewdrop.extract.scripts import CODE
 from dewdrop.learn.media import Observation, learn_media
 from dewdrop.model import Document, Media, Page, digest
 from dewdrop.plan.media import planned_media, with_configs
@@ -104,7 +103,7 @@ class Players:
 
     async def add_to(self, document: Document, page: Page, traits: Sequence[str], given: Sequence[MediaSlot]) -> None:
         """`traits` are those of its scripts, and `given` the slots of a user's plan."""
-        code = " ".join([family_of(page.url), *sorted(trait for trait in traits if trait.startswith(CODE))])
+        code = code_of(page.url, traits)
         may_run = bool(traits) and self._browser.is_running and self._shows_sign(page, document, code)
         has_leads = _has_leads(page.body.lower())
         if may_run or has_leads or given:

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -74,31 +75,31 @@ class Renderer:
                 plain.problem = plain.problem or Problem(Reason.NEEDS_BROWSER)
             return plain
         if plain.needs_script or taught or self._options.render == "always":
-            return (await self._render(page, plain, reader, taught))[0]
+            return (await self._render(page, plain, traits, reader, taught))[0]
         if trials.has_paid(page.url, traits):
-            document, paid = await self._render(page, plain, reader)
+            document, paid = await self._render(page, plain, traits, reader)
             trials.count(page.url, traits, paid)
             return document
         async with trials.turn:
             is_due = trials.is_due(page.url, traits)
             if not is_due and not trials.is_sample(page.url):
                 return plain
-            document, paid = await self._render(page, plain, reader)
+            document, paid = await self._render(page, plain, traits, reader)
             trials.count(page.url, traits, paid)
         if paid and not is_due:
             trials.doubt(page.url, *_SOME_PAY)
         return document
 
-    def visit(self, page: Page, taught: Sequence[str] = ()) -> Visit:
-        return Visit(page, self._browser.open, self._download, self._is_wanted, taught)
+    def visit(self, page: Page, taught: Sequence[str] = (), is_traced: bool = False) -> Visit:
+        return Visit(page, partial(self._browser.open, is_traced=is_traced), self._download, self._is_wanted, taught)
 
     async def _render(
-        self, page: Page, plain: Document, reader: Reader, taught: Sequence[str] = ()
+        self, page: Page, plain: Document, traits: Sequence[str], reader: Reader, taught: Sequence[str] = ()
     ) -> tuple[Document, bool]:
         """The document, and whether the browser brought anything new."""
         from dewdrop.crawl.tab import BrowserError
 
-        visit = self.visit(page, taught)
+        visit = self.visit(page, taught, self._trials.needs_tracing(page.url, traits))
         findings = ControlFindings(visit, self._is_wanted, self._seen_from.pop(page.url, set()))
         failure, began = "", monotonic()
         try:
@@ -122,7 +123,7 @@ class Renderer:
         logger.debug("The browser spent %.1f s on %s.", monotonic() - began, page.url)
         for detail, remedy in visit.doubts.items():
             self._trials.doubt(page.url, detail, remedy)
-        self._trials.note_ways(page.url, visit.ways, bool(findings.controls))
+        self._trials.note_ways(page.url, traits, visit.ways, bool(findings.controls))
         if not findings.views:
             if plain.needs_script:
                 plain.problem = plain.problem or Problem(Reason.NEEDS_BROWSER, failure)
@@ -146,7 +147,8 @@ class Renderer:
     ) -> tuple[Document, bool]:
         body = findings.views[0].encode("utf-8-sig", errors="replace")
         rendered = await reader(Page(page.url, body, "text/html; charset=utf-8", headers=page.headers, rendered=True))
-        before, after = self._contents(plain), self._contents(rendered)
+        # A button that a script makes is often a link to "#".
+        before, after = self._contents(plain) | {page.url}, self._contents(rendered) | {page.url}
         family, added = family_of(page.url), after - before
         # What the whole site gains is left out, so that a page reads alike whether or not it was a trial.
         is_own = bool(added and findings.controls) or any(self._added.get(part, family) == family for part in added)

@@ -69,6 +69,10 @@ _HOP_BY_HOP = (
     "x-robots-tag",
 )
 _COVERAGE = {"callCount": False, "detailed": True}
+_IS_PARSED = "document.readyState !== 'loading'"
+# Playwright's own `content` first loads a large script into each page.
+_HTML = """(document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "")
+  + (document.documentElement?.outerHTML ?? "")"""
 _INLINE_SCRIPTS = """[
   [...document.scripts].map(one => one.text),
   Boolean(document.querySelector("input:is(:not([type]), [type=text], [type=search])")),
@@ -100,21 +104,25 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         await chromium._launch()
         return chromium
 
-    async def open(self, page: Page, download: Download) -> "Tab":
-        tab = Tab(self, page, download)
+    async def open(self, page: Page, download: Download, is_traced: bool) -> "Tab":
+        tab = Tab(self, page, download, is_traced)
         meta = {
             "playwright": True,
-            "playwright_page": tab.take_spare(),
             "playwright_include_page": True,
             "playwright_page_init_callback": tab.attach,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
             "playwright_context_kwargs": {"service_workers": "block", "accept_downloads": False},
         }
         try:
-            await self.download_request(Request(page.url, meta=meta))
-            # A page that tries to leave while it is being parsed never sends DOMContentLoaded.
-            await tab.live.wait_for_function("document.readyState !== 'loading'", polling=1000 * LOOK_SECONDS)
+            if await tab.take_spare():
+                await tab.live.goto(page.url, wait_until="commit")
+            else:
+                await self.download_request(Request(page.url, meta=meta))
             await tab.settle()
+            # A page that tries to leave while it is being parsed never sends DOMContentLoaded.
+            if not await tab.live.evaluate(_IS_PARSED):
+                await tab.live.wait_for_function(_IS_PARSED, polling=1000 * LOOK_SECONDS)
+                await tab.settle()
         except BaseException:
             await tab.close()
             raise
@@ -125,7 +133,9 @@ class Tab:
     live: LivePage
     _session: CDPSession
 
-    def __init__(self, chromium: Chromium, page: Page, download: Download) -> None:
+    def __init__(self, chromium: Chromium, page: Page, download: Download, is_traced: bool) -> None:
+        self._is_traced = is_traced
+        """Whether it notes which code runs, which takes a quarter of a page's time."""
         self.may_navigate = False
         """Set it before sending a form. Until then the tab stays on its page, and notes `sent_to`."""
         self.sent_to = ""
@@ -148,15 +158,17 @@ class Tab:
         self._loading: set[str] = set()
         """What the page has asked for and not yet read. On a busy machine that outlasts the gate's part by far."""
 
-    def take_spare(self) -> LivePage | None:
-        if self._chromium.spare:
-            self.live, self._session, self._loading = self._chromium.spare.pop()
-        return getattr(self, "live", None)
+    async def take_spare(self) -> bool:
+        if not self._chromium.spare:
+            return False
+        self.live, self._session, self._loading = self._chromium.spare.pop()
+        if self.live.is_closed():
+            return False
+        await self.live.unroute("**")
+        await self._take_over()
+        return True
 
     async def attach(self, live: LivePage, request: Request) -> None:
-        await live.route("**", self._answer)
-        if live is getattr(self, "live", None):
-            return
         self.live = live
         await live.add_init_script(_WATCH)
         # Playwright's own events tell of a request only once it has reached the gate.
@@ -166,7 +178,12 @@ class Tab:
             network.on(end, lambda event: self._loading.discard(event["requestId"]))
         await network.send("Network.enable", {"maxTotalBufferSize": 0})
         await self._session.send("Profiler.enable")
-        await self._session.send("Profiler.startPreciseCoverage", _COVERAGE)
+        await self._take_over()
+
+    async def _take_over(self) -> None:
+        await self.live.route("**", self._answer)
+        if self._is_traced:
+            await self._session.send("Profiler.startPreciseCoverage", _COVERAGE)
 
     def _note_loading(self, event: dict[str, Any]) -> None:
         # A worker's own script has no loader, and its end is told only to the worker.
@@ -201,14 +218,19 @@ class Tab:
         self._requests = 0
         self._loading.clear()  # An answer that the page never reads is not waited for twice.
 
+    async def html(self) -> str:
+        return str(await self.live.evaluate(_HTML))
+
     async def snapshot(self) -> Page:
         address = resolve("", self.live.url) if self.may_navigate else None
         url = address + route_of(self.live.url) if address else self._first.url
-        body = (await self.live.content()).encode("utf-8-sig", errors="replace")
+        body = (await self.html()).encode("utf-8-sig", errors="replace")
         return Page(url, body, "text/html; charset=utf-8", headers=self._first.headers, rendered=True)
 
     async def ways_in(self) -> dict[str, bool]:
         """The parts of the site's own scripts that could bring entries, and whether each has run."""
+        if not self._is_traced:
+            return {}
         coverage = (await self._session.send("Profiler.takePreciseCoverage"))["result"]
         inline, has_text_box = await self.live.evaluate(_INLINE_SCRIPTS)
         loaded = (self._chromium.scripts.get(script["url"]) for script in coverage)
@@ -309,9 +331,9 @@ class Tab:
         """Leave it blank, for the next page."""
         self.is_shut = True
         # The profiler holds on to every page that it has seen, until it is stopped.
-        await self._session.send("Profiler.stopPreciseCoverage")
+        if self._is_traced:
+            await self._session.send("Profiler.stopPreciseCoverage")
         await self.live.goto("about:blank")
-        await self._session.send("Profiler.startPreciseCoverage", _COVERAGE)
         self._loading.clear()
         self._chromium.spare.append((self.live, self._session, self._loading))
 

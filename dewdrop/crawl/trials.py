@@ -20,8 +20,14 @@ MANY_TRIALS, NEW_TEMPLATE = 20, 3  # After so many idle trials, only a new scrip
 MAX_IDLE_TRIALS = 200  # A site that has more kinds of page than this generates them.
 MAX_DOUBTS = 10  # More would tell the user nothing new.
 MAX_WAYS = 2000
+IDLE_TRACES = 5  # Pages in a row with the same scripts, on which the same code ran. Such pages are traced no more.
 _UNRUN = "a page's script can show more than Dewdrop could make it show"
 _POINT = "If something there lists more items, point at it in `dewdrop serve`. Or give `dewdrop teach --size`."
+
+
+def code_of(url: str, traits: Collection[str]) -> str:
+    """What pages share that have like addresses and the same scripts."""
+    return " ".join([family_of(url), *sorted(trait for trait in traits if trait.startswith(CODE))])
 
 
 class ScriptDoubts(Struct):
@@ -46,6 +52,7 @@ class Trials:
         self._credit: dict[tuple[str, str], int] = {}
         self._idle: Counter[str] = Counter()
         self._unopened: Counter[str] = Counter()
+        self._idle_traces: Counter[str] = Counter()
 
     def _credits(self, url: str, traits: Collection[str]) -> dict[tuple[str, str], int]:
         site = site_of(url)
@@ -88,11 +95,17 @@ class Trials:
         if len(known) < MAX_DOUBTS and all(doubt.detail != detail for doubt in known):
             self._doubts.scripts = [*known, Doubt("scripts", detail, url, remedy)]
 
-    def note_ways(self, url: str, ways: Mapping[str, bool], has_paid: bool) -> None:
+    def needs_tracing(self, url: str, traits: Collection[str]) -> bool:
+        idle = self._idle_traces[code_of(url, traits)]
+        return idle < IDLE_TRACES or idle % SAMPLE_EVERY == 0
+
+    def note_ways(self, url: str, traits: Collection[str], ways: Mapping[str, bool], has_paid: bool) -> None:
         """Where a control has paid, the way in is known, and the rest of the script is no cause for doubt."""
         known = self._doubts.unrun
         noted = {way: "" if has_run or has_paid else known.get(way, url) for way, has_run in ways.items()}
         self._doubts.unrun = known | {way: at for way, at in noted.items() if way in known or len(known) < MAX_WAYS}
+        code, is_idle = code_of(url, traits), self._doubts.unrun == known and not has_paid
+        self._idle_traces[code] = self._idle_traces[code] + 1 if is_idle else 0
 
     def keep_controls(self, url: str, controls: list[dict[str, str]]) -> None:
         kept = self._state.all(CONTROLS).items()

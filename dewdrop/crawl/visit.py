@@ -96,7 +96,7 @@ class Visit:
                 await controls.forget()
 
     async def html(self) -> str:
-        return await self.tab.live.evaluate("dewdropWithoutPlayers()") or await self.tab.live.content()
+        return await self.tab.live.evaluate("dewdropWithoutPlayers()") or await self.tab.html()
 
     async def look(self) -> Shown:
         assert self._controls

@@ -5,7 +5,8 @@
     listeners: new WeakMap(), observed: new Set(), changes: () => changes, effects: () => changes + asks, activity: () => changes + asks + begun,
     later: setTimeout.bind(window), nextFrame: requestAnimationFrame.bind(window),
   };
-  addEventListener("hashchange", () => asks++);
+  // A long text has thousands of links to its own parts. If a script answers such a jump, what it does is noticed.
+  addEventListener("hashchange", () => asks += !document.querySelector(":target"));
   addEventListener("input", () => typed = performance.now(), true);
   const POLLING = 3;  // A page that sets more timers may be looking again and again at how far it is scrolled.
   let timeouts = 0;

@@ -141,10 +141,10 @@ def catalogue(size, script):
     return {"/": html("Home", links(*pages)), "/opened": "1", **pages}
 
 
-@pytest.mark.slow
 def test_an_idle_script_costs_a_few_trials_and_one_that_fills_its_pages_is_always_run(serve, tmp_path):
     program("chromium")
-    idle, filling = "<script>fetch('/opened?' + {})</script>", "<script>count.textContent = 'Plate ' + {}</script>"
+    idle = "<script>fetch('/opened?' + {}); count.innerHTML = '<a href=#>«</a>'</script>"
+    filling = "<script>count.textContent = 'Plate ' + {}</script>"
     site = serve(catalogue(25, lambda n: (idle if n < 20 else filling).format(n)))
     dewdrop("crawl", site.url, "-w", tmp_path, "--delay", 0, "--forms", "off")
     assert 0 < sum(hit.path == "/opened" for hit in site.hits) <= 5
