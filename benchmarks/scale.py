@@ -1,4 +1,4 @@
-"""Time and peak memory of each step, over all its processes, as a collection grows.
+"""Time and peak memory of each step of a rescue, over all its processes, as a collection with pictures grows.
 
     DEWDROP_SHARED=... python benchmarks/scale.py FOLDER RECORDS... [--changes]
 
@@ -11,7 +11,8 @@ from pathlib import Path
 
 from measuring import dewdrop, free_port, serving
 
-FORMATS = "rdfa,csv,jsonl,site,wacz,bagit,omeka,dspace"
+FORMATS = "site,wacz,csv"  # A rescue's.
+PICTURE_WIDTH = 640
 
 
 def main() -> None:
@@ -27,16 +28,15 @@ def main() -> None:
         def step(name: str, *arguments: object, size: int = size, workspace: Path = workspace) -> None:
             print(f"{size:,} records, {name}: {dewdrop(*arguments, '-w', workspace)}", flush=True)
 
-        with serving(server, port) as url:
-            step("crawl", "crawl", url, "--delay", 0)
+        with serving([*server, 0, PICTURE_WIDTH], port) as url:
+            step("crawl", "crawl", url, "--delay", 0, "--files", "all")
         step("analysis", "analyse")
-        step("export as rdfa", "export")
+        step("export", "export", "--format", FORMATS)
         if options.changes:
-            with serving([*server, 1], port):
+            with serving([*server, 1, PICTURE_WIDTH], port):
                 step("refresh", "crawl", "--delay", 0, "--refresh")
             step("analysis of the changes", "analyse")
             step("export of the changes", "export")
-        step(f"export as {FORMATS}", "export", "--format", FORMATS)
 
 
 if __name__ == "__main__":
