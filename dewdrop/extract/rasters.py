@@ -49,11 +49,14 @@ def _is_for_vips(path: Path) -> bool:
     return True
 
 
+def _is_plain(image: pyvips.Image) -> bool:
+    return image.format == "uchar" and image.interpretation != "cmyk" and not image.get_typeof("icc-profile-data")
+
+
 def _frame(page: int, image: pyvips.Image) -> Frame:
     if image.width * image.height > MAX_PIXELS:
         raise UnreadablePicture(f"it has more than the limit of {MAX_PIXELS:,} pixels")
-    is_plain = image.format == "uchar" and image.interpretation != "cmyk" and not image.get_typeof("icc-profile-data")
-    return Frame(page, image.width, image.height, is_plain)
+    return Frame(page, image.width, image.height, _is_plain(image))
 
 
 def _is_reduction(frame: Frame, of: Frame) -> bool:
@@ -89,15 +92,16 @@ def _by_pillow(path: Path) -> pyvips.Image:
 
 
 def _reduced(path: Path, page: int, side: int) -> pyvips.Image:
-    options = {"size": "down", "output_profile": "srgb", "intent": "relative"}
     name = f"{path}[page={page}]" if page else str(path)
-    if not _is_for_vips(path):
-        image = _by_pillow(path).thumbnail_image(side, **options)
-    elif (whole := pyvips.Image.new_from_file(name)).bands == 1 and whole.format not in ("uchar", "ushort"):
+    is_for_vips = _is_for_vips(path)
+    whole = pyvips.Image.new_from_file(name) if is_for_vips else _by_pillow(path)
+    # Preparing a change of profile takes ten times as long as reducing a small picture.
+    options = {"size": "down"} | ({} if _is_plain(whole) else {"output_profile": "srgb", "intent": "relative"})
+    if whole.bands == 1 and whole.format not in ("uchar", "ushort"):
         # Signed, 32-bit and fractional greys have no set value for white.
         image = whole.scaleimage().copy(interpretation="b-w").thumbnail_image(side, **options)
     else:
-        image = pyvips.Image.thumbnail(name, side, **options)
+        image = pyvips.Image.thumbnail(name, side, **options) if is_for_vips else whole.thumbnail_image(side, **options)
     image = image.colourspace("srgb")
     return image.flatten(background=255) if image.hasalpha() else image
 
