@@ -8,14 +8,15 @@ from functools import cached_property
 from statistics import fmean, median
 
 from dewdrop.learn.labels import marked_labels
-from dewdrop.learn.lists import Run
+from dewdrop.learn.lists import ListEntry, Run
 from dewdrop.learn.samples import MIN_PAGES, Sample, Surroundings, mostly, share
 from dewdrop.learn.slots import Slots, find_slots
-from dewdrop.learn.study import Study, entry_samples, is_file
+from dewdrop.learn.study import INTRODUCTION, Study, entry_samples, is_file
 from dewdrop.learn.templates import is_numbered
 from dewdrop.learn.terms import is_name
 from dewdrop.metadata.stated import letters
 from dewdrop.plan.model import Entries, TemplateKind
+from dewdrop.plan.tree import lines_of
 
 # What each sign of a catalogue counts for. A labelled field counts 1. They were set on the corpus of docs/items.md.
 MAX_LABELLED, UNLABELLED, MAX_UNLABELLED = 6, 0.5, 4
@@ -26,6 +27,7 @@ ESSAY, ESSAY_DISCOUNT = 800, 0.5  # A page of more characters, with no labelled 
 PLAIN_TEMPLATE = 10  # So many pages with no signs are the items if the site has nothing better.
 MIN_ENTRIES = 5  # Fewer, with no pages of their own, are a part of their page.
 COMPARED_PAIRS = 8
+TEASER_START = 60  # Letters. A teaser may be cut short, but begins as its page does.
 LONGEST_NAME, NAME_WORDS = 30, 3  # Of most people's names.
 FAR_LONGER = 5
 
@@ -196,6 +198,21 @@ def _adds_nothing(page: Sample, study: Study, other: Sample) -> bool:
     return sum(len(text) for text in own if text in said) >= 0.9 * max(1, sum(map(len, own)))
 
 
+def _is_commentary(study: Study, load: Loader) -> bool:
+    """Whether its entries are mostly paragraphs that the pages they lead to lack, as in an essay with its sources."""
+    lines = {entry: lines_of(entry.elements) for run in study.lists for entry in run.entries}
+    prose = [(entry, line.text) for entry, own in lines.items() for line in own if len(line.text) > INTRODUCTION]
+    if 2 * sum(len(text) for _, text in prose) <= sum(len(line.text) for own in lines.values() for line in own):
+        return False
+
+    def is_own(entry: ListEntry, paragraph: str) -> bool:
+        targets = filter(None, (load(url) for _, url in entry.links[:MIN_PAGES]))
+        said = letters(" ".join(line.text for target in targets for line in target.lines))
+        return letters(paragraph)[:TEASER_START] not in said
+
+    return mostly(is_own(*one) for one in prose[:: 1 + len(prose) // COMPARED_PAIRS])
+
+
 def _shows_again(one: Candidate, other: Candidate, load: Loader) -> bool:
     """Whether one's pages, each linked with one of the other's, have next to nothing that it lacks."""
     if one.entries or other.entries or one.size > 1.2 * other.size or one.study.main_list:
@@ -288,7 +305,7 @@ def choose_kinds(
             chosen.append(one)
     kinds: dict[Study, Candidate | TemplateKind] = {}
     for study in studies:
-        is_list = study.is_list and not study.group.pages[0].is_start
+        is_list = study.is_list and not study.group.pages[0].is_start and not _is_commentary(study, load)
         kinds[study] = TemplateKind.LIST if is_list else TemplateKind.PAGE
         if _is_lone_item(study, chosen, studies):
             kinds[study] = Candidate(study, study.pages, study.slots, study.size)

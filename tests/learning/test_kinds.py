@@ -137,3 +137,20 @@ def test_pages_about_the_authors_of_long_articles_are_no_items(learned):
         body = f"<h2>{item.maker}</h2><img src='/faces/{number}.jpg'>{works}"
         pages[f"/who/{number}"] = catalogue.frame(item.maker, body)
     assert paths(learned(pages)) == own_paths(catalogue)
+
+
+def test_essays_that_cite_items_are_published_and_lists_of_long_teasers_are_not(learned):
+    catalogue = Catalogue(size=24)
+    notes = [" ".join(other.note for other in (catalogue.items * 2)[n : n + 9]) for n in range(catalogue.size)]
+    plain = catalogue.body
+    catalogue.body = lambda number, item: f"{plain(number, item)}<p>{notes[number]}</p>"
+    pages = catalogue.pages()
+    for part in range(4):
+        cited = [(f"<a href='{catalogue.address(n)}'>{catalogue.items[n].title}</a>", notes[n]) for n in range(24)]
+        cited = cited[6 * part : 6 * part + 6]
+        teasers = "".join(f"<li><h2>{link}</h2><p>{note[:350]}…</p></li>" for link, note in cited)
+        essay = "".join(f"<section><div>{link}</div><p>{note[::-1][:600]}</p></section>" for link, note in cited)
+        pages[f"/shelf/{part}"] = catalogue.frame(f"Shelf {part}", f"<ol>{teasers}</ol>")
+        pages[f"/story/{part}"] = catalogue.frame(f"Story {part}", f"<article>{essay}</article>")
+    titles = [record.title for record in learned(pages).catalogue.published() if record.kind == "page"]
+    assert sorted(title for title in titles if title.startswith(("Shelf", "Story"))) == [f"Story {n}" for n in range(4)]
