@@ -1,6 +1,6 @@
 """How complete a workspace's crawls are, and what is known to be missing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct, convert, to_builtins
@@ -152,7 +152,7 @@ def forget_survey(workspace: Workspace) -> None:
 def completeness(workspace: Workspace) -> Completeness:
     crawls, stored = workspace.crawls.all(), coverages(workspace)
     by_crawl, site = [stored.get(crawl.name, Coverage()) for crawl in crawls], stored.get(SURVEY, Coverage())
-    doubts = list(dict.fromkeys(doubt for coverage in (site, *by_crawl) for doubt in coverage.doubts))
+    doubts = _each_once(doubt for coverage in (site, *by_crawl) for doubt in coverage.doubts)
     evidence = _holding(site, doubts) if len({crawl.url for crawl in crawls}) == 1 else []
     gaps = [*_left(workspace), *_marked_noindex(workspace), *_not_delivered(workspace), *site.gaps]
     # What one search counted and did not list may have been found in another way.
@@ -180,6 +180,14 @@ def completeness(workspace: Workspace) -> Completeness:
     if found and evidence:
         return Completeness("complete", [], evidence)
     return Completeness("unknown", [], [], doubts, (found, found + hidden) if hidden else None)
+
+
+def _each_once(doubts: Iterable[Doubt]) -> list[Doubt]:
+    """The first page stands for all with the same trouble. A doubt that has a count is about its own pages."""
+    first: dict[object, Doubt] = {}
+    for doubt in doubts:
+        first.setdefault(doubt if doubt.count else (doubt.kind, doubt.detail, doubt.remedy), doubt)
+    return list(first.values())
 
 
 def _is_saved(gap: Gap, workspace: Workspace) -> bool:

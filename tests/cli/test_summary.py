@@ -3,6 +3,8 @@
 import pytest
 
 from dewdrop.jobs.summary import advice, describe, summarise
+from dewdrop.model import Coverage, Doubt
+from dewdrop.store.completeness import SURVEY, completeness, put_coverage
 from dewdrop.store.findings import CrawlFindings
 from dewdrop.store.workspace import Workspace
 from tests.support.commands import dewdrop
@@ -41,3 +43,9 @@ def test_the_next_step_fits_what_was_exported(exported):
     assert advice(summary).endswith("`. To import them, follow discovery/omeka/IMPORT.txt.")
     summary.exports = [folder for folder in summary.exports if not folder.endswith("omeka")]
     assert ".txt" not in advice(summary)
+
+
+def test_one_trouble_on_many_pages_is_one_doubt(workspace):
+    doubts = [Doubt("form", "a form was left alone", f"http://old.test/{number}", "Try it.") for number in range(30)]
+    put_coverage(workspace, SURVEY, Coverage(doubts=doubts))
+    assert completeness(workspace).doubts == doubts[:1]

@@ -93,7 +93,9 @@ class SiteWriter(IncrementalWriter[RecordSummary | None]):
         self._scratch.close()
         if unsaved:
             lacking = "1 file that has" if unsaved == 1 else f"{unsaved:,} files that have"
-            logger.warning("The site lacks %s not been saved. `dewdrop rescue` saves a site's files.", lacking)
+            was_tried = self.job.workspace.files.totals()[0]
+            advice = "The report says why." if was_tried else "`dewdrop rescue` saves a site's files."
+            logger.warning("The static edition lacks %s not been saved. %s", lacking, advice)
 
     def _place_other_files(self, taken: set[str]) -> Iterator[tuple[str, str]]:
         """Yields their old and new addresses. An item that is gone takes its files with it, at every size."""
