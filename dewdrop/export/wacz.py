@@ -23,6 +23,7 @@ from dewdrop.progress import report_bytes
 
 _WARC, _INDEX = f"archive/{FILE}", "indexes/index.cdx"
 CHUNK_BYTES = 1 << 20
+SORT_BYTES = 6 << 20  # Of the index, in memory. The rest is sorted through files.
 
 
 class _Measured(io.RawIOBase):
@@ -51,7 +52,7 @@ def _index(warc: Path, index: Path, progress: Progress) -> None:
             report_bytes(progress, "Indexing the web archive", records.offset, size)
 
     size = warc.stat().st_size
-    ReportingIndexer(str(index), [str(warc)], post_append=True, sort=True).process_all()
+    ReportingIndexer(str(index), [str(warc)], post_append=True, sort=True, max_sort_buff_size=SORT_BYTES).process_all()
 
 
 class WaczWriter(IncrementalWriter[bytes]):

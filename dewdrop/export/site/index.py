@@ -13,7 +13,7 @@ from msgspec import to_builtins
 from dewdrop.analysis.languages import UNSPACED
 
 SHARDS, CARDS_A_FILE = 512, 100
-HELD = 500_000  # Entries in memory before they are put aside on disk.
+HELD = 150_000  # Entries in memory before they are put aside on disk.
 MAX_WORD = 40
 # search.js must cut and fold words in the same way. It is given `folds()`.
 _WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{N}}]--[{UNSPACED}]]+", regex.V1)

@@ -59,6 +59,8 @@ class OldSiteRules:
         )
         self._htaccess.write("RewriteEngine On\n")
         self._seen: set[int] = set()
+        self._lowered: set[int] = set()
+        """Those that have capitals, without them."""
         self._unmappable: list[str] = []
         self._longest = 0
 
@@ -71,8 +73,11 @@ class OldSiteRules:
                     self._write(old, self._new_url + page)
 
     def _write(self, old: str, address: str) -> None:
-        has_twin = hash((old.lower(),)) in self._seen
-        self._seen |= {hash(old), hash((old.lower(),))}
+        lower = old.lower()
+        has_twin = hash(lower) in self._seen or hash(lower) in self._lowered
+        self._seen.add(hash(old))
+        if old != lower:
+            self._lowered.add(hash(lower))
         literal = address.replace("%", r"\%")
         rule = f"RewriteCond %{{THE_REQUEST}} ^\\S+\\s{_pattern(old)}\\s\nRewriteRule ^ {literal} [R=301,NE,QSD,L]\n"
         self._htaccess.write(rule)
@@ -105,7 +110,7 @@ class OldSiteRules:
         values = {
             "name": self._name,
             "unmappable": "".join(self._unmappable),
-            "hash_size": max(NGINX_HASH_SIZE, 2 * len(self._seen)),
+            "hash_size": max(NGINX_HASH_SIZE, 4 * len(self._seen)),
             "bucket_size": min(MAX_NGINX_BUCKET, 1 << (8 * (self._longest + 24)).bit_length()),
         }
         for name in ("apache-old.conf", "nginx-old-http.conf", "nginx-old-server.conf"):

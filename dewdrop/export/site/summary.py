@@ -1,5 +1,7 @@
 """All that the site's lists, search and redirects need of a record, once its own files are written."""
 
+from array import array
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import IO
 
@@ -43,16 +45,18 @@ class Summaries:
 
     def __init__(self, scratch: IO[bytes]) -> None:
         self._scratch, self._end = scratch, 0
-        self._places: dict[int, int] = {}
+        self._numbers, self._places = array("q"), array("q")
 
     def put(self, summary: RecordSummary) -> None:
+        """Numbers must rise."""
         packed = msgpack.encode(summary)
-        self._places[summary.number] = self._scratch.seek(self._end)
+        self._numbers.append(summary.number)
+        self._places.append(self._scratch.seek(self._end))
         self._end += self._scratch.write(len(packed).to_bytes(_LENGTH_BYTES) + packed)
 
     def __getitem__(self, number: int) -> RecordSummary:
-        self._scratch.seek(self._places[number])
+        self._scratch.seek(self._places[bisect_left(self._numbers, number)])
         return msgpack.decode(self._scratch.read(int.from_bytes(self._scratch.read(_LENGTH_BYTES))), type=RecordSummary)
 
     def __iter__(self) -> Iterator[RecordSummary]:
-        return (self[number] for number in sorted(self._places))
+        return (self[number] for number in self._numbers)

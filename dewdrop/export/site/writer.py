@@ -89,7 +89,9 @@ class SiteWriter(IncrementalWriter[RecordSummary | None]):
             (self.folder / name).write_bytes(resource(f"site/{name}").encode())
         (self.folder / "words.po").write_bytes(catalogue_text(words.base).encode())
         (self.folder / "DEPLOY.txt").write_bytes(render("site/DEPLOY.txt", home=pages.home))
-        self._write_rules(list(self._place_other_files(taken)))
+        other = list(self._place_other_files(taken))
+        del taken, lists  # The rules need as much memory again.
+        self._write_rules(other)
         self._scratch.close()
         if unsaved:
             lacking = "1 file that has" if unsaved == 1 else f"{unsaved:,} files that have"

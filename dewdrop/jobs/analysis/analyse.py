@@ -81,6 +81,9 @@ def _analyse(
         usual = _usual_language(workspace, executor, progress)
         reader = Reader(workspace, executor, Settings(usual, bool(options.dask)), progress)
         reader.read(cataloguer)
+        del cataloguer
+        if isinstance(executor, Workers) and executor.size > 1:
+            executor.close()  # New ones start without spaCy, which is most of their memory and is needed no more.
         counts, titles, marks = WordCounts(), Titles(), {}
         for done, (number, found) in enumerate(Readings(workspace.db).current()):
             if done % TICK_ITEMS == 0:
