@@ -16,7 +16,7 @@ from dewdrop.extract.boilerplate import Region, is_signpost, is_small_print, pos
 from dewdrop.metadata.labels import is_sure_label
 from dewdrop.model import Block
 
-# These are tuned values: measure any change as docs/text.md describes.
+# These are tuned values: measure any change with benchmarks/text.py.
 COMMON_SHARE = 0.2  # Text on this share of pages may be boilerplate, or a value that many records have.
 CONSTANT_SHARE = 0.6  # Text on this share of pages is seldom a record's value.
 NEARLY_ALL = 0.9  # Allows for the few pages, or the little text, that a template misses.

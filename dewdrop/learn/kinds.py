@@ -18,7 +18,7 @@ from dewdrop.metadata.stated import letters
 from dewdrop.plan.model import Entries, TemplateKind
 from dewdrop.plan.tree import lines_of
 
-# What each sign of a catalogue counts for. A labelled field counts 1. They were set on the corpus of docs/items.md.
+# What each sign of a catalogue counts for. A labelled field counts 1. They were set with benchmarks/corpus.py.
 MAX_LABELLED, UNLABELLED, MAX_UNLABELLED = 6, 0.5, 4
 PICTURE, FILE, DECLARED, SEARCHED = 2, 1.5, 2, 3
 POSSIBLE, SURE = 1.5, 3

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dewdrop.learn.samples import MIN_PAGES, spread
 
-# Cosines between a page's paths and a group's. They were set on the corpus of docs/items.md.
+# Cosines between a page's paths and a group's. They were set on the collections of benchmarks/corpus.py.
 SAME_FAMILY = 0.72
 NUMBERED_FAMILY = 0.55  # Addresses that differ only in a number nearly always come from one program.
 SAME_DEPTH, ANYWHERE = 0.8, 0.92

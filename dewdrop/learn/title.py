@@ -17,7 +17,7 @@ from dewdrop.plan.values import as_pattern
 
 USUAL_TITLE = 300  # Characters. Longer values are descriptions, unless they are labelled as titles.
 HONORIFIC = len("Professor")  # Beside a person's name, "Title" is Dr or the like.
-# What each sign of a title counts for. A heading counts about 1. They were set on the corpus of docs/items.md.
+# What each sign of a title counts for. A heading counts about 1. They were set with benchmarks/corpus.py.
 LABELLED, NAMES_PAGE, WORDY, LINKED, FIRST, OTHER_FIELD = 2.5, 1.5, 0.6, 0.5, 0.4, 0.5
 LEAST_MERIT = 0.4
 
