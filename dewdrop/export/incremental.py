@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from dewdrop.export.description import Description
 from dewdrop.export.ledger import Ledger, Written
+from dewdrop.export.redaction import may_quote
 from dewdrop.export.writer import ExportJob, Writer
 from dewdrop.model import digest
 
@@ -22,12 +23,16 @@ class IncrementalWriter(Writer, Generic[Summary]):
     """`write` makes a record's own files. `take` gets every record's summary, and `finish` makes the rest from them."""
 
     summary_type: ClassVar[Any] = type(None)
+    quotes_titles: ClassVar[bool] = False
+    """Its records' files follow the corrections of other records' titles."""
 
     def __init__(self, folder: Path, job: ExportJob) -> None:
         self._own_files: dict[str, None] | None = None
         super().__init__(folder, job)
         basis = replace(job.basis, setting=digest(repr((job.basis.setting, self.setting()))))
         self.ledger = Ledger(job.workspace.folder, folder.name, basis, job.open_files)
+        retitled = last.titles ^ basis.titles if self.quotes_titles and (last := self.ledger.last) else frozenset()
+        self._quoting = may_quote(job.workspace, {old for _, old, _ in retitled})
         self._decode = msgpack.Decoder(self.summary_type).decode
         self._last_prefix = f"{self.last_folder}{os.sep}"
 
@@ -74,6 +79,7 @@ class IncrementalWriter(Writer, Generic[Summary]):
         if (
             old
             and old.fingerprint
+            and number not in self._quoting
             and not (self.ledger.may_differ(changed) and describe().fingerprint != old.fingerprint)
         ):
             summary = self._decode(old.summary)

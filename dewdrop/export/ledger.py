@@ -23,6 +23,8 @@ class Basis(Struct):
     sources: str
     """A digest of what may change a record and leave its time of change. If it changes, each is looked at."""
     began: datetime
+    titles: frozenset[tuple[int, str, str]]
+    """The corrected ones, which other records' pages may quote."""
 
 
 class Written(Struct, array_like=True):

@@ -63,6 +63,8 @@ def _is_saved_document(record: Record) -> bool:
 class PackageWriter(IncrementalWriter[Row | None]):
     """Each item and page becomes an item of the other system. An item's files and transcripts go with it."""
 
+    quotes_titles = True
+
     def start(self) -> None:
         self._essays = Essays(self.job.workspace)
 

@@ -1,8 +1,10 @@
 """Takes withheld records, and titles that curators have corrected, out of a passage of a stored page."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from itertools import groupby
+
+from msgspec import json
 
 from dewdrop.export.withheld import Withheld
 from dewdrop.model import Record, RecordFile, RecordKind
@@ -15,6 +17,28 @@ from dewdrop.urls import key_of
 JOINT = re.compile(r" \| |: |; |\n")  # Analysis joins a row's cells, and a label and its values, with these.
 MIN_CORRECTED_WORDS = 3  # A shorter title may be what another page says for itself.
 MIN_WITHHELD_WORDS = 2  # A title of one word is also an ordinary word, so it goes only where it stands alone.
+MAX_SOUGHT = 50  # Titles. To seek more in every page is slower than to write them all again.
+
+
+def corrected_titles(workspace: Workspace) -> list[tuple[int, str, str]]:
+    """Each record's number, with the site's title and the curator's."""
+    queries = ExportQueries(workspace.db)
+    titled = ((number, one.title) for number, one in workspace.records.all_corrections() if one.title)
+    return [(number, old, new) for number, new in titled for old in queries.titles_of(number)]
+
+
+def may_quote(workspace: Workspace, titles: Collection[str]) -> Container[int]:
+    """The records whose pages, or whose parts' pages, have all the words of one of these titles."""
+    if not titles:
+        return ()
+    if len(titles) > MAX_SOUGHT:
+        return range(workspace.records.last_number() + 1)
+    sought, found = [words_of(title) for title in titles], set()
+    for stored in workspace.records.documents():
+        said = json.encode(stored.document).decode().casefold()
+        if any(all(word in said for word in words) for words in sought):
+            found.add(stored.number)
+    return found | {item for part, item in ExportQueries(workspace.db).parts() if part in found}
 
 
 class Redactor:
@@ -26,11 +50,11 @@ class Redactor:
         self._anywhere: dict[Words, str] = {}
         self._alone: set[Words] = set()
         self._corrected: dict[tuple[int | None, Words], str] = {}
-        for number, correction in workspace.records.all_corrections():
-            for old in map(words_of, queries.titles_of(number) if correction.title else ()):
-                self._corrected[number, old] = correction.title
-                if len(old) >= MIN_CORRECTED_WORDS and " ".join(old) not in " ".join(words_of(correction.title)):
-                    self._anywhere[old] = correction.title
+        for number, wording, new in corrected_titles(workspace):
+            old = words_of(wording)
+            self._corrected[number, old] = new
+            if len(old) >= MIN_CORRECTED_WORDS and " ".join(old) not in " ".join(words_of(new)):
+                self._anywhere[old] = new
         for record in workspace.catalogue.withheld():
             for title in filter(None, map(words_of, (record.title, *queries.titles_of(record.number)))):
                 self._alone.add(title)

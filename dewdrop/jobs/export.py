@@ -18,6 +18,7 @@ from dewdrop.export.dcbot.records import MapWriter
 from dewdrop.export.description import PUBLICATION, Description, Publication
 from dewdrop.export.incremental import IncrementalWriter
 from dewdrop.export.ledger import Basis
+from dewdrop.export.redaction import corrected_titles
 from dewdrop.export.staging import staged
 from dewdrop.export.writer import ExportJob, Writer
 from dewdrop.model import Progress, digest, no_progress, now
@@ -123,7 +124,7 @@ def _basis(workspace: Workspace) -> Basis:
     setting = (__version__, LAYOUT, Publication.of(workspace), workspace.state.get(WORKSPACE, "row_page"))
     keywords = workspace.state.get(WORKSPACE, "site_keywords")
     sources = keywords, workspace.files.stamp(), workspace.catalogue.withholding()
-    return Basis(digest(repr(setting)), digest(repr(sources)), now())
+    return Basis(digest(repr(setting)), digest(repr(sources)), now(), frozenset(corrected_titles(workspace)))
 
 
 def export(workspace: Workspace, options: ExportOptions, progress: Progress = no_progress) -> None:

@@ -86,6 +86,11 @@ class ExportQueries:
         analysis = self._db.value(select(contents.c.analysis).where(contents.c.number == number))
         return [analysis.title] if analysis else []
 
+    def parts(self) -> Iterator[tuple[int, int]]:
+        """The number of each record that is an item's file, with the item's."""
+        query = select(records.c.number, records.c.part_of).where(records.c.part_of.is_not(None))
+        return ((part, item) for part, item in self._db.stream(query, records.c.number, batch=5000))
+
     def title_at(self, key: str) -> str:
         number = self._db.value(select(records.c.number).where(records.c.key == key))
         return "".join(self.titles_of(number))

@@ -204,6 +204,15 @@ class AnyOrder(RuleBasedStateMachine):
                 assert search.numbers(THINGS[item].split()[0]) == []
 
 
+def test_links_to_a_record_follow_its_title_and_the_undoing_of_that(analysed):
+    steps = AnyOrder(analysed)
+    steps.correct(2, "A better title")
+    steps.export(is_compared=True)
+    steps.undo(0)
+    steps.export(is_compared=True)
+    steps.teardown()
+
+
 @pytest.mark.parametrize("examples", [3, pytest.param(40, marks=pytest.mark.slow)])
 def test_the_order_of_steps_does_not_matter(analysed, examples):
     run_state_machine_as_test(

@@ -82,7 +82,7 @@ def test_a_full_disk_in_analysis_leaves_the_last_good_export_whole(undisturbed, 
     said = dewdrop("export", "-w", folder, "--no-synonyms", expect=1, **files_no_larger_than(60_000)).stderr
     assert "File too large" in said or "database failed" in said
     assert exported(folder) == before
-    dewdrop("analyse", "-w", folder)
+    dewdrop("analyse", "-w", folder, "--synonyms")
     assert timeless(folder) == timeless(undisturbed)
 
 

@@ -33,6 +33,7 @@ logger = logging.getLogger(__name__)
 
 class SiteWriter(IncrementalWriter[RecordSummary | None]):
     summary_type = RecordSummary | None
+    quotes_titles = True
 
     def start(self) -> None:
         workspace = self.job.workspace

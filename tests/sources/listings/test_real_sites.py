@@ -72,7 +72,7 @@ def test_wordpress_is_reached_through_its_api(wordpress, tmp_path):
     assert {record.url for record in records(tmp_path)} == {url, *pages}
     with Workspace(tmp_path) as workspace:
         said = Graphs(workspace.db).nquads(min(pages))
-        assert workspace.state.all("focused") == {url[7:-1]: ["WordPress"]}
+        assert workspace.state.get("focused", url[7:-1]) == ["WordPress"]
     assert b'/creator> "admin"' in said and b"/date>" in said
 
 
