@@ -138,9 +138,11 @@ def _language(source: RecordText, settings: Settings) -> str:
     return languages.detect("\n".join(source.passages), source.language, settings.usual_language)
 
 
-def rehearse(sources: Sequence[RecordText], known: Spans, settings: Settings) -> Spans:
-    """`read` ahead of time. Only the model's part will hold, but the worker also remembers the words it looks up."""
-    return read(sources, known, settings)[1]
+def rehearse(sources: Sequence[RecordText], known: Spans, settings: Settings, has_time: bool) -> Spans:
+    """`read` ahead of time. Only the model's part will hold, but given time the worker also learns the words."""
+    if has_time:
+        return read(sources, known, settings)[1]
+    return _new_spans(sources, [_language(source, settings) for source in sources], known, settings)
 
 
 def read(sources: Sequence[RecordText], known: Spans, settings: Settings) -> tuple[list[Reading], Spans]:

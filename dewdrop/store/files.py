@@ -7,11 +7,12 @@ from datetime import datetime
 from pathlib import Path
 
 from msgspec import Struct, convert, field, structs, to_builtins
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Table, Text, func, select
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Table, Text, bindparam, func, select
 
 from dewdrop.extract.media import suffix_for
 from dewdrop.model import RecordFile, digest, now
 from dewdrop.store.database import Database, Row
+from dewdrop.store.prepared import Prepared
 from dewdrop.store.schema import Moment, metadata, text_column
 from dewdrop.urls import key_of
 
@@ -37,6 +38,7 @@ saved_files = Table(
     *(Column(name, Text, nullable=False, server_default="") for name in ("flaw", "made_from", "part_of")),
     Column("members", JSON),
 )
+_AT_KEY = Prepared(select(saved_files).where(saved_files.c.key == bindparam("key")))
 
 
 class SavedFile(Struct, kw_only=True):
@@ -136,7 +138,7 @@ class FileStore:
         return {row.key: _saved(row) for row in rows}
 
     def get(self, key: str) -> SavedFile | None:
-        return self.among([key]).get(key)
+        return _saved(row) if (row := self._db.row(_AT_KEY, {"key": key})) else None
 
     def all(self) -> Iterator[SavedFile]:
         return map(_saved, self._db.stream(select(saved_files), saved_files.c.key, 1000))

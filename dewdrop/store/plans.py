@@ -11,8 +11,9 @@ from dewdrop.model import Doubt, RecordKind
 from dewdrop.plan.apply import Findings
 from dewdrop.plan.lessons import with_lessons
 from dewdrop.plan.model import Entries, Plan, TemplateKind
-from dewdrop.store.database import Database
+from dewdrop.store.database import Database, Row
 from dewdrop.store.decisions import Decisions
+from dewdrop.store.prepared import Prepared
 from dewdrop.store.schema import Packed, contents, metadata, records, text_column
 from dewdrop.store.state import StateStore
 
@@ -32,6 +33,7 @@ page_findings = Table(
     Column("findings", Packed(Findings), nullable=False),
     Column("is_list", Boolean, nullable=False),
 )
+_FOUND_ON = Prepared(select(page_findings).where(page_findings.c.number == bindparam("record")))
 _SET_KIND = update(records).where(records.c.number == bindparam("record"))
 _SET_COPY = update(page_findings).where(page_findings.c.number == bindparam("record"))
 
@@ -45,6 +47,10 @@ class Found(Struct):
     copy_of: int | None = None
     why: str = ""
     """It was merged into that record."""
+
+
+def _found(row: Row) -> Found:
+    return Found(row.findings, row.fingerprint, row.copy_of, row.why)
 
 
 class Census(Struct):
@@ -110,11 +116,14 @@ class Plans:
 
     def found(self, numbers: Collection[int]) -> dict[int, Found]:
         rows = self._db.rows(select(page_findings).where(page_findings.c.number.in_(numbers)))
-        return {row.number: Found(row.findings, row.fingerprint, row.copy_of, row.why) for row in rows}
+        return {row.number: _found(row) for row in rows}
+
+    def found_on(self, number: int) -> Found | None:
+        return _found(row) if (row := self._db.row(_FOUND_ON, {"record": number})) else None
 
     def all_found(self) -> Iterator[tuple[int, Found]]:
         rows = self._db.stream(select(page_findings), page_findings.c.number, batch=200)
-        return ((row.number, Found(row.findings, row.fingerprint, row.copy_of, row.why)) for row in rows)
+        return ((row.number, _found(row)) for row in rows)
 
     def put_found(self, found: Iterable[tuple[int, Found]]) -> None:
         rows = [

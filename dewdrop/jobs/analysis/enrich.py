@@ -72,7 +72,8 @@ class Enricher:
                 while self._waiting and self._offered > WORKER_CHARACTERS and len(running) <= workers.size:
                     sources = self._take()
                     known = self._cache.get(passage for source in sources for passage in source.passages)
-                    running.add(workers.submit(reading.rehearse, sources, known, self._settings))
+                    has_time = not (running or self._waiting)
+                    running.add(workers.submit(reading.rehearse, sources, known, self._settings, has_time))
                 if not (self._waiting and running):
                     self._closed.wait(PAUSE_SECONDS)
                 done, running = wait(running, timeout=0.1, return_when=FIRST_COMPLETED)

@@ -71,7 +71,7 @@ class Cataloguer:
 
     def _found(self, stored: Stored) -> Found | None:
         is_read = stored.document.media_type == HTML and (self._pages.is_surveyed(stored) or stored.document.is_entry)
-        return self._workspace.plans.found([stored.number]).get(stored.number) if is_read else None
+        return self._workspace.plans.found_on(stored.number) if is_read else None
 
     def _all_traits(self, changes: Staleness, progress: Progress) -> list[Traits]:
         store, done = TraitStore(self._workspace.db), 0
