@@ -24,3 +24,12 @@ def test_links_between_pages_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_manual_is_short_enough_to_finish():
+    assert sum(len(page.read_text().split()) for page in PAGES if page.name != "reference.md") <= 14_000
+
+
+def test_the_figures_name_only_scripts_that_are_there():
+    named = set(re.findall(r"`(\w+\.py)`", (CHECKOUT / "docs/figures.md").read_text()))
+    assert named and named <= {path.name for path in CHECKOUT.glob("benchmarks/*.py")}
