@@ -46,6 +46,7 @@ def listing(word, gate=None):
     return {**pages, "/": html("List", links(*pages))}
 
 
+@pytest.mark.slow
 def test_the_spiders_run_from_the_egg_and_end_with_exports(node, serve, tmp_path):
     assert node.get("listspiders")["spiders"] == ["deepweb", "focused", "harvest", "semweb", "site"]
     site = serve(listing("mill"))

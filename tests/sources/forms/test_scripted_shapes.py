@@ -273,17 +273,20 @@ def crawl(tmp_path_factory):
     return SimpleNamespace(site=site, served=served, records=records(folder), status=status(folder))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [shape.name for shape in SHAPES])
 def test_each_item_is_one_record(crawl, name):
     codes = (set(re.findall(rf"\b{name[:2].upper()}\d{{3}}\b", record.text)) for record in crawl.records)
     assert sorted(found.pop() for found in codes if len(found) == 1) == sorted(crawl.served[name].by_code)
 
 
+@pytest.mark.slow
 def test_nothing_is_sent_but_what_shows_a_record(crawl):
     assert not [hit for hit in crawl.site.hits if hit.path.endswith("harm") or b"Delete" in hit.body]
     assert crawl.status.gaps == []
 
 
+@pytest.mark.slow
 def test_a_record_that_has_no_page_is_given_no_address(crawl):
     unpaged = [record for record in crawl.records if re.search(r"\b(?:PO|DI)\d{3}", record.text)]
     assert {record.found_at.removeprefix(crawl.site.url) for record in unpaged} == {"posted/", "dialogs/"}
