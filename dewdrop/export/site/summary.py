@@ -54,9 +54,15 @@ class Summaries:
         self._places.append(self._scratch.seek(self._end))
         self._end += self._scratch.write(len(packed).to_bytes(_LENGTH_BYTES) + packed)
 
-    def __getitem__(self, number: int) -> RecordSummary:
-        self._scratch.seek(self._places[bisect_left(self._numbers, number)])
+    def _read(self, place: int) -> RecordSummary:
+        self._scratch.seek(place)
         return msgpack.decode(self._scratch.read(int.from_bytes(self._scratch.read(_LENGTH_BYTES))), type=RecordSummary)
 
+    def __getitem__(self, number: int) -> RecordSummary:
+        at = bisect_left(self._numbers, number)
+        if at == len(self._numbers) or self._numbers[at] != number:
+            raise KeyError(number)
+        return self._read(self._places[at])
+
     def __iter__(self) -> Iterator[RecordSummary]:
-        return (self[number] for number in self._numbers)
+        return map(self._read, self._places)
