@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from dewdrop.crawl.controls import LiveControl, Shown, address_of
 from dewdrop.crawl.harm import is_harmful_address, is_harmful_label
 from dewdrop.crawl.visit import Visit
+from dewdrop.extract.scripts import NO_DIGITS
 from dewdrop.model import Link
 
 NEW_ROWS = 3  # Fewer new texts in like elements are a caption or a message.
 PASSAGE = 80  # Characters. A new text so long is content, even alone.
 MAX_WORDLESS = 36  # Presses that bring links but no words: three years of a calendar.
 MAX_VIEWS_LENGTH = 30_000_000  # Characters of HTML for one page: 600 screens of 50 kB.
-_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 class ControlFindings:
@@ -41,7 +41,7 @@ class ControlFindings:
         self._note_view(shown)
 
     def _remember(self, shown: Shown) -> None:
-        self._wordings.update(text.translate(_NO_DIGITS) for text in shown.texts.keys() - self._last_view)
+        self._wordings.update(text.translate(NO_DIGITS) for text in shown.texts.keys() - self._last_view)
         for found in shown.links.keys() - self._last_view:
             if url := address_of(found):
                 self.links.setdefault(url, Link(url, shown.links[found]))
@@ -72,7 +72,7 @@ class ControlFindings:
         links = [url for link in shown.links.keys() - self.seen if (url := address_of(link))]
         rows = max([*Counter(texts.values()).values(), len(set(shown.pictures) - self.seen)])
         # A count or a page's number changes only in its digits.
-        wordings = {text.translate(_NO_DIGITS) for text in texts}
+        wordings = {text.translate(NO_DIGITS) for text in texts}
         says_more = len(texts) > 1 or not self._wordings.issuperset(wordings)
         has_text = (
             rows >= NEW_ROWS
@@ -97,9 +97,9 @@ class ControlFindings:
     async def _keep_view(self, shown: Shown) -> None:
         html, lost = await self._visit.html(), self._last_view - shown.entries
         # A list that has grown may have lost its button, and changed its count.
-        wordings = {text.translate(_NO_DIGITS) for text in shown.texts}
+        wordings = {text.translate(NO_DIGITS) for text in shown.texts}
         lost -= self._last_buttons
-        has_grown = len(lost) <= 1 and all(entry.translate(_NO_DIGITS) in wordings for entry in lost)
+        has_grown = len(lost) <= 1 and all(entry.translate(NO_DIGITS) in wordings for entry in lost)
         if has_grown and len(shown.entries) > len(self._last_view):
             self.views[-1] = html
         elif sum(map(len, self.views)) + len(html) <= MAX_VIEWS_LENGTH:

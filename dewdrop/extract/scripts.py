@@ -23,7 +23,7 @@ _NAVIGATION = re.compile(
 FETCHES = re.compile(r"\bfetch\s*\(|XMLHttpRequest|\$\.(?:ajax|get|getJSON|post)\s*\(|\)\.load\s*\(\s*['\"]")
 _WATCHES_SCROLL = re.compile(r"IntersectionObserver|onscroll|['\"]scroll['\"]|\.scroll\(")
 _LITERAL = re.compile(r""""(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'|\d+""")
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+NO_DIGITS = str.maketrans("", "", "0123456789")
 _CODE_TYPES = ("", "module", "text/javascript", "application/javascript", "application/x-javascript")
 _EVENTS = ("click", "dblclick", "change", "input", "submit", "load", "scroll", "mousedown", "mouseup", "mouseover")
 _HANDLERS = ", ".join([*(f"[on{event}]" for event in _EVENTS), "[href^='javascript:' i], [action^='javascript:' i]"])
@@ -47,11 +47,11 @@ def script_traits(tree: LexborHTMLParser, links: list[Link]) -> list[str]:
     """A page's scripts, and what they have to work on. Pages with the same traits behave alike in a browser."""
     if not (traits := {CODE + code for code in _code(tree)}):
         return []
-    traits.update(f"{MOUNT}{node.tag}#{node.id}".translate(_NO_DIGITS) for node in tree.css(_MOUNTS))
+    traits.update(f"{MOUNT}{node.tag}#{node.id}".translate(NO_DIGITS) for node in tree.css(_MOUNTS))
     for node in tree.css("body *"):
         attributes = node.attributes
         style = (attributes.get("class") or "").strip().partition(" ")[0]
-        traits.add(f"{node.tag}.{style} {' '.join(sorted(attributes))}".translate(_NO_DIGITS))
+        traits.add(f"{node.tag}.{style} {' '.join(sorted(attributes))}".translate(NO_DIGITS))
     # A full list may go on where a short one does not.
     return [*traits, f"links {len(links).bit_length()}"]
 
@@ -65,7 +65,7 @@ def _code(tree: LexborHTMLParser) -> set[str]:
         written.update(value for name, value in values if name[:2] == "on" or value.lower().startswith("javascript:"))
     sources = {(node.attrs.get("src") or "").partition("?")[0].rpartition("/")[2] or "/" for node in scripts}
     words = (sorted(set(re.findall(r"\w+", _LITERAL.sub("", code)))) for code in written)
-    return {source.translate(_NO_DIGITS) for source in sources} | {digest(" ".join(each)) for each in words}
+    return {source.translate(NO_DIGITS) for source in sources} | {digest(" ".join(each)) for each in words}
 
 
 def has_mount(document: Document) -> bool:

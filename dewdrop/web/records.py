@@ -128,7 +128,7 @@ def _show(found: Record, typed: Correction | None = None, error: str = "") -> st
         parts=workspace().catalogue.parts_of(found.number),
         held=Curation(workspace()).held_for(found.number) if found.withheld else [],
         merges=merged_into(workspace(), found.number) if is_curator() else [],
-        can_teach=is_curator() and bool(workspace().plans.found([found.number])) and not found.gone,
+        can_teach=is_curator() and bool(workspace().plans.found_on(found.number)) and not found.gone,
         correction=typed or structs.replace(stored, title=found.title),
         version=_version(stored),
         error=error,
